@@ -1,0 +1,15 @@
+# The one SIMD kernel set of the target processor, and the flags for its source files alone.
+# Everything else is built for the baseline, so one binary runs on any processor of the family.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(RINGMILL_SIMD_SET avx2)
+  set(RINGMILL_SIMD_FLAGS -mavx2 -mfma -mbmi2)
+  add_compile_definitions(RINGMILL_HAS_AVX2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(RINGMILL_SIMD_SET neon)
+  set(RINGMILL_SIMD_FLAGS "")
+  add_compile_definitions(RINGMILL_HAS_NEON)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^armv[78]")
+  set(RINGMILL_SIMD_SET neon)
+  set(RINGMILL_SIMD_FLAGS -mfpu=neon)
+  add_compile_definitions(RINGMILL_HAS_NEON)
+endif()

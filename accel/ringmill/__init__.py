@@ -1,0 +1,1 @@
+"""SWIFFT and SWIFFTX hashing, and exact polynomial arithmetic in rings."""

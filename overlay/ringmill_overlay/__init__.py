@@ -1,0 +1,1 @@
+"""The FPGA overlay: its generator, driver and simulator. Private: use `ringmill overlay`."""
