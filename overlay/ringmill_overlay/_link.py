@@ -1,0 +1,72 @@
+"""What the driver and an engine's codec need of each other."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ringmill._jobs import Job, Kind, Result
+
+Words = NDArray[np.uint64]
+
+
+class Cycles(NamedTuple):
+    """The fabric's own counts for one packet."""
+
+    total: int  # from the request's first word to the reply's trailer
+    computing: int  # those in which the engine raised computing_o
+
+
+class Workload(NamedTuple):
+    """A batch to time, and how much work it is: `units` of `unit`, such as 64 of "product"."""
+
+    label: str
+    kind: Kind
+    jobs: Sequence[Job]
+    units: int
+    unit: str
+
+
+class Link(Protocol):
+    """The way to one engine in the fabric. Framing, CRCs and deadlines lie behind it."""
+
+    @property
+    def max_words(self) -> int:
+        """The most words in one payload, either way."""
+
+    @property
+    def last(self) -> Cycles:
+        """The cycles that the last exchange took."""
+
+    def exchange(self, op: int, params: int, payload: Words, reply_words: int) -> Words:
+        """Send one request and return its reply's payload as a new array, or raise EngineError.
+
+        `op` has 8 bits and `params` 128. A payload of any shape is sent in C order.
+        """
+
+
+class Codec(Protocol):
+    """Turns jobs into one engine's payloads and back. It is made from the engine's abilities."""
+
+    def supports(self, kind: Kind) -> bool: ...
+
+    def describe(self) -> Mapping[str, object]:
+        """Return the abilities, ready for JSON."""
+
+    def forget(self) -> None:
+        """Drop every belief about what the engine holds, because it has been reset."""
+
+    def run(self, kind: Kind, jobs: Sequence[Job], link: Link) -> list[Result]:
+        """Return the results in order, in as many exchanges as `link.max_words` demands."""
+
+    def known_answers(self) -> Sequence[tuple[Kind, Sequence[Job]]]:
+        """Return small batches that reach every operation, to be compared with the CPU's."""
+
+    def sample_work(self) -> Sequence[Workload]:
+        """Return batches large enough to show the engine's speed."""
+
+    def measure_cycles(self, link: Link) -> Mapping[str, float]:
+        """Return this engine's cycle figures, counted over a link that never stalls."""
