@@ -1,0 +1,54 @@
+"""The `workers` argument: sharing a batch between threads."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+# Several slices a thread let a fast thread take over from one that was held up.
+_SLICES_PER_THREAD = 8
+
+
+def thread_count(workers: int | None) -> int:
+    """Read `workers` as scipy.fft does: None is 1, -1 is every core, -2 all but one."""
+    if workers is None:
+        return 1
+    if isinstance(workers, bool) or not hasattr(workers, "__index__"):
+        raise TypeError(f"workers must be an integer, not {type(workers).__name__}.")
+    count = operator.index(workers)
+    if count > 0:
+        return count
+    cores = len(os.sched_getaffinity(0))
+    if count == 0 or count < -cores:
+        raise ValueError(
+            f"workers is {count}, but must be positive, or from -1 (every core) to -{cores}."
+        )
+    return cores + 1 + count
+
+
+def fan_out(work: Callable[[int, int], object], count: int, threads: int, grain: int = 1) -> None:
+    """Call `work(start, stop)` on slices that cover range(count), on up to `threads` threads.
+
+    `work` should release the GIL. No slice has fewer than `grain` items, which should be worth
+    about 200 microseconds, the cost of starting a thread. The caller's thread is one of them, and
+    none outlives the call, so the process may fork.
+    """
+    slice_count = min(count // grain, threads * _SLICES_PER_THREAD)
+    if threads == 1 or slice_count <= 1:
+        work(0, count)
+        return
+    threads = min(threads, slice_count, os.cpu_count() or threads)
+    slices = iter(list(pairwise(count * i // slice_count for i in range(slice_count + 1))))
+
+    def take_slices() -> None:
+        for start, stop in slices:
+            work(start, stop)
+
+    with ThreadPoolExecutor(threads, "ringmill") as pool:
+        others = [pool.submit(take_slices) for _ in range(threads - 1)]
+        take_slices()
+        for other in others:
+            other.result()
