@@ -76,7 +76,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except typer.TyperException as error:
-        complain(" ".join(error.format_message().split()))
+        if message := error.format_message():  # empty when the help was shown instead
+            complain(" ".join(message.split()))
         return error.exit_code
     except Exception as error:
         if os.environ.get("RINGMILL_TRACEBACK"):
