@@ -1,0 +1,93 @@
+"""Opens the driver on a PYNQ board."""
+
+from __future__ import annotations
+
+import asyncio
+import fcntl
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ringmill._engine import EngineError
+
+if TYPE_CHECKING:
+    from ringmill_overlay._driver import OverlayEngine
+
+FPGA_MANAGER = Path("/sys/class/fpga_manager/fpga0")
+
+
+def has_fpga() -> bool:
+    return FPGA_MANAGER.exists()
+
+
+def open_board(folder: Path | None) -> OverlayEngine:
+    """Program the FPGA with the overlay in a folder. The engine has not yet been tested."""
+    if not has_fpga():
+        raise EngineError("unavailable", f"this machine has no FPGA: {FPGA_MANAGER} is missing")
+    if folder is None:
+        raise EngineError("unavailable", "no overlay was named: give its folder with --overlay")
+    bitstream, build_id, clock_mhz = _choose_bitstream(folder)
+    if os.geteuid() != 0:
+        raise EngineError("unavailable", "programming the FPGA needs root")
+
+    with ExitStack() as held:
+        held.enter_context(_sole_use())
+        _prepare_for_pynq()
+        import pynq
+
+        from ringmill_overlay._driver import OverlayEngine
+        from ringmill_overlay._programming import program
+        from ringmill_overlay._transport import DEFAULT_MAX_WORDS, Patience, Transport
+
+        device = pynq.Device.active_device
+        pynq.PL.reset()  # or pynq may apply the address map that it cached for another bitstream
+        overlay, clock_mhz = program(bitstream, device, clock_mhz)
+        transport = Transport(overlay, build_id, DEFAULT_MAX_WORDS, Patience())
+        held.callback(transport.close)
+        engine = OverlayEngine("fpga", transport, build_id, clock_mhz)
+        engine.release = held.pop_all().close
+    return engine
+
+
+def _choose_bitstream(folder: Path) -> tuple[Path, str, float]:
+    from ringmill_overlay._manifest import Manifest
+    from ringmill_overlay._platform import BOARDS
+
+    manifest = Manifest.read(folder)
+    if manifest.bitstream is None or manifest.board not in BOARDS:
+        raise ValueError(f"{folder} holds no bitstream: build it with --board, and Vivado on PATH")
+    needed = BOARDS[manifest.board].machine
+    if needed != platform.machine():
+        raise ValueError(
+            f"{folder} was built for the {manifest.board}, which is {needed};"
+            f" this machine is {platform.machine()}"
+        )
+    return manifest.bitstream.verified(folder), manifest.build_id, manifest.clock_mhz
+
+
+@contextmanager
+def _sole_use() -> Iterator[None]:
+    """Lock the FPGA's own entry in sysfs, which needs no writable folder and cannot go stale."""
+    descriptor = os.open(FPGA_MANAGER, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise EngineError(
+                "unavailable", "another ringmill is using the FPGA; stop it first"
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _prepare_for_pynq() -> None:
+    # A login shell sets this on PYNQ's images; sudo and systemd do not. pynq needs it.
+    os.environ.setdefault("XILINX_XRT", "/usr")
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        asyncio.set_event_loop(asyncio.new_event_loop())  # pynq's device asks for the thread's loop

@@ -1,0 +1,153 @@
+"""The engine that computes in the fabric. It is the same on a board and on the simulator."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ringmill._engine import EngineError
+from ringmill._jobs import Job, Kind, Result
+from ringmill_overlay._link import Codec, Cycles, Link, Words
+from ringmill_overlay._packets import (
+    LAST_BATCH,
+    REPLY_OVERHEAD,
+    SELF_TEST_BATCH,
+    Command,
+    frame_request,
+    parse_reply,
+)
+from ringmill_overlay._slots import SLOTS, make_codec
+from ringmill_overlay._transport import Transport
+
+_LOOPBACK_WORDS = 256
+
+
+@dataclass
+class _SlotLink:
+    slot: int
+    max_words: int
+    send: Callable[[int, int, int, Words, int], tuple[Words, Cycles]]
+    last: Cycles
+
+    def exchange(self, op: int, params: int, payload: Words, reply_words: int) -> Words:
+        if max(payload.size, reply_words) > self.max_words:
+            raise ValueError(
+                f"{payload.size} words in and {reply_words} out pass the limit of {self.max_words}"
+            )
+        reply, self.last = self.send(self.slot, int(op), int(params), payload, int(reply_words))
+        return reply
+
+
+class OverlayEngine:
+    def __init__(self, name: str, transport: Transport, build_id: str, clock_mhz: float) -> None:
+        self.name = name
+        self.transport = transport
+        self.build_id = build_id
+        self.clock_mhz = clock_mhz
+        self.cycles = 0
+        self.release: Callable[[], object] = transport.close
+        self.codecs: dict[str, Codec] = {
+            engine: make_codec(engine, abilities)
+            for engine, slot in SLOTS.items()
+            if engine != "loopback" and (abilities := transport.shell.abilities(slot))
+        }
+        self._batch = self._latest_batch = SELF_TEST_BATCH
+        self._sequence = 0
+        self._closed = False
+
+    def describe(self) -> Mapping[str, object]:
+        return {
+            "abilities": {engine: dict(codec.describe()) for engine, codec in self.codecs.items()},
+            "build_id": self.build_id,
+            "clock_mhz": self.clock_mhz,
+        }
+
+    def supports(self, kind: Kind) -> bool:
+        return any(codec.supports(kind) for codec in self.codecs.values())
+
+    def run(self, kind: Kind, jobs: Sequence[Job]) -> list[Result]:
+        self._batch = self._latest_batch = self._latest_batch % LAST_BATCH + 1
+        try:
+            return self._compute(kind, jobs)
+        finally:
+            self._batch = SELF_TEST_BATCH
+
+    def recover(self) -> None:
+        self._require_open()
+        self._forget()
+        self.transport.reset()
+        self.transport.shell.check_identity(self.build_id)
+        self._check_loopback()
+        self._check_known_answers()
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self.release()
+
+    def link(self, engine: str) -> Link:
+        """Return the way to the engine in the slot of that name."""
+        return _SlotLink(SLOTS[engine], self.transport.max_words, self._exchange, Cycles(0, 0))
+
+    def _compute(self, kind: Kind, jobs: Sequence[Job]) -> list[Result]:
+        for engine, codec in self.codecs.items():
+            if codec.supports(kind):
+                return codec.run(kind, jobs, self.link(engine))
+        raise EngineError("unavailable", f"this overlay cannot compute {kind}")
+
+    def _exchange(
+        self, slot: int, op: int, params: int, payload: Words, reply_words: int
+    ) -> tuple[Words, Cycles]:
+        self._require_open()
+        self._sequence = (self._sequence + 1) % 256
+        command = Command(slot, op, self._sequence, self._batch)
+        request = frame_request(command, params, payload, reply_words)
+        try:
+            reply = parse_reply(self.transport.exchange(request, reply_words + REPLY_OVERHEAD))
+            words = reply.payload_for(command, reply_words)
+        except BaseException:
+            # The shell has reset every engine, or the transport will before it sends again.
+            self._forget()
+            raise
+        if self._batch != SELF_TEST_BATCH:
+            self.cycles += reply.cycles.total
+        return words, reply.cycles
+
+    def _check_loopback(self) -> None:
+        # New words each time, so that a stale buffer cannot pass.
+        count = min(_LOOPBACK_WORDS, self.transport.max_words)
+        words = np.frombuffer(np.random.default_rng().bytes(8 * count), np.uint64)
+        if not np.array_equal(self.link("loopback").exchange(0, count, words, count), words):
+            raise EngineError("bad_reply", "the loopback test gave back other words than were sent")
+
+    def _check_known_answers(self) -> None:
+        for engine, codec in self.codecs.items():
+            from ringmill._cpu import CpuEngine
+
+            for kind, jobs in codec.known_answers():
+                if not same_results(self._compute(kind, jobs), CpuEngine().run(kind, jobs)):
+                    raise EngineError(
+                        "audit",
+                        f"the {engine} engine got a known answer wrong, in {kind.operation}",
+                    )
+
+    def _forget(self) -> None:
+        for codec in self.codecs.values():
+            codec.forget()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise EngineError("unavailable", "the overlay has been closed")
+
+
+def same_results(ours: Sequence[Result], theirs: Sequence[Result]) -> bool:
+    """Whether two engines' results agree in type, shape and every bit."""
+    return len(ours) == len(theirs) and all(map(_same_result, ours, theirs))
+
+
+def _same_result(a: Result, b: Result) -> bool:
+    if isinstance(a, bytes) or isinstance(b, bytes):
+        return isinstance(a, bytes) and isinstance(b, bytes) and a == b
+    return a.dtype == b.dtype and np.array_equal(a, b)

@@ -1,0 +1,79 @@
+"""The compiled simulator, by way of the C interface in sim/fabric.cpp."""
+
+from __future__ import annotations
+
+import ctypes
+import weakref
+from ctypes import POINTER, c_bool, c_double, c_int64, c_uint32, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ringmill._engine import EngineError
+from ringmill_overlay._faults import KINDS, Fault
+
+# How far a transfer gets between two looks at the DMA's registers.
+_CYCLES_PER_POLL = 2048
+
+
+class _Settings(ctypes.Structure):
+    _fields_ = (
+        ("stall", c_double),
+        ("fault_period", c_uint64),
+        ("fault", c_uint32),
+        ("seed", c_uint32),
+        ("length_bits", c_uint32),
+    )
+
+
+class Fabric:
+    """The RTL and the DMA model. Their clock runs only while a register is being accessed."""
+
+    def __init__(
+        self, library: Path, *, length_bits: int, stall: float, seed: int, fault: Fault | None
+    ) -> None:
+        # Short calls keep the GIL, since winning it back can take far longer than they do.
+        self._calls = ctypes.PyDLL(str(library))
+        self._advance = ctypes.CDLL(str(library)).fabric_advance
+        signatures: tuple[tuple[Any, Any, Any], ...] = (
+            (self._calls.fabric_create, c_void_p, [POINTER(_Settings)]),
+            (self._calls.fabric_destroy, None, [c_void_p]),
+            (self._calls.fabric_power_on, None, [c_void_p]),
+            (self._calls.fabric_map, None, [c_void_p, c_uint32, c_void_p, c_uint32]),
+            (self._calls.fabric_busy, c_bool, [c_void_p]),
+            (self._calls.fabric_read, c_int64, [c_void_p, c_bool, c_uint32]),
+            (self._calls.fabric_write, c_int64, [c_void_p, c_bool, c_uint32, c_uint32]),
+            (self._advance, None, [c_void_p, c_uint32]),
+        )
+        for function, returned, parameters in signatures:
+            function.restype, function.argtypes = returned, parameters
+
+        kind, period = (KINDS.index(fault.kind) + 1, fault.period) if fault else (0, 0)
+        self._handle = self._calls.fabric_create(_Settings(stall, period, kind, seed, length_bits))
+        self._mapped: list[NDArray[np.uint8]] = []
+        # Not at exit, when another thread may still be inside the model.
+        weakref.finalize(self, self._calls.fabric_destroy, self._handle).atexit = False
+
+    def power_on(self) -> None:
+        self._calls.fabric_power_on(self._handle)
+
+    def map(self, address: int, memory: NDArray[np.uint8]) -> None:
+        """Let the DMA reach this memory at a physical address."""
+        self._mapped.append(memory)
+        self._calls.fabric_map(self._handle, address, memory.ctypes.data, memory.nbytes)
+
+    def read(self, shell: bool, offset: int) -> int:
+        if not shell and self._calls.fabric_busy(self._handle):
+            self._advance(self._handle, _CYCLES_PER_POLL)
+        return _answered(self._calls.fabric_read(self._handle, shell, offset), offset)
+
+    def write(self, shell: bool, offset: int, value: int) -> None:
+        _answered(self._calls.fabric_write(self._handle, shell, offset, value), offset)
+
+
+def _answered(value: int, offset: int) -> int:
+    if value < 0:
+        raise EngineError("timeout", f"the RTL left an access to register {offset:#x} unanswered")
+    return value

@@ -1,0 +1,68 @@
+"""Writes the hardware description that pynq reads, for the simulator. Vivado writes a board's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from ringmill_overlay._platform import DMA, SHELL, SIMULATED_BOARD
+from ringmill_overlay._sources import TOP
+
+# What Vivado writes for 100 MHz without a board preset. From the 1000 MHz that a board really boots
+# with they give 62.5 MHz, so a driver that trusts them shows up.
+_DIVISORS = (4, 4)
+_CONTROL_PORT = "M_AXI_GP0"
+
+
+def simulated_hwh(dma_settings: Mapping[str, int]) -> str:
+    root = Element("EDKSYSTEM")
+    SubElement(root, "SYSTEMINFO", NAME="ringmill")
+    SubElement(root, "EXTERNALPORTS")
+    modules = SubElement(root, "MODULES")
+
+    clocks: dict[str, object] = {}
+    for n in range(4):
+        clocks[f"PCW_FPGA_FCLK{n}_ENABLE"] = int(n == 0)
+        clocks[f"PCW_FCLK{n}_PERIPHERAL_CLKSRC"] = "IO PLL"
+        clocks |= {f"PCW_FCLK{n}_PERIPHERAL_DIVISOR{i}": d for i, d in enumerate(_DIVISORS)}
+    processor = _module(modules, "ps", "ip:processing_system7:5.5", clocks, _CONTROL_PORT, "MASTER")
+    processor.set("IS_PL", "FALSE")
+    memory_map = SubElement(processor, "MEMORYMAP")
+
+    for peripheral, kind, parameters, port in (
+        (DMA, "ip:axi_dma:7.1", dma_settings, "S_AXI_LITE"),
+        (SHELL, f"module_ref:{TOP}:1.0", {}, "s_axi"),
+    ):
+        _module(modules, peripheral.instance, kind, parameters, port, "SLAVE")
+        base = SIMULATED_BOARD.address_of(peripheral)
+        SubElement(
+            memory_map,
+            "MEMRANGE",
+            INSTANCE=peripheral.instance,
+            ADDRESSBLOCK="Reg",
+            BASEVALUE=f"{base:#010x}",
+            HIGHVALUE=f"{base + peripheral.size - 1:#010x}",
+            MEMTYPE="REGISTER",
+            MASTERBUSINTERFACE=_CONTROL_PORT,
+            SLAVEBUSINTERFACE=port,
+        )
+    return tostring(root, encoding="unicode")
+
+
+def _module(
+    parent: Element, instance: str, kind: str, values: Mapping[str, object], port: str, role: str
+) -> Element:
+    module = SubElement(
+        parent,
+        "MODULE",
+        INSTANCE=instance,
+        FULLNAME=f"/{instance}",
+        MODTYPE=kind.split(":")[1],
+        VLNV=f"xilinx.com:{kind}",
+    )
+    parameters = SubElement(module, "PARAMETERS")
+    for name, value in values.items():
+        SubElement(parameters, "PARAMETER", NAME=name, VALUE=str(value))
+    ports = SubElement(module, "BUSINTERFACES")
+    SubElement(ports, "BUSINTERFACE", NAME=port, TYPE=role, VLNV="xilinx.com:interface:aximm:1.0")
+    return module

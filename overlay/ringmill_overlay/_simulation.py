@@ -1,0 +1,60 @@
+"""Opens the driver on the simulator."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pynq
+
+from ringmill_overlay._design import Design
+from ringmill_overlay._device import SimulatedDevice
+from ringmill_overlay._driver import OverlayEngine
+from ringmill_overlay._fabric import Fabric
+from ringmill_overlay._faults import Fault
+from ringmill_overlay._hwh import simulated_hwh
+from ringmill_overlay._platform import DEFAULT_CLOCK_MHZ, DMA_SETTINGS
+from ringmill_overlay._programming import program
+from ringmill_overlay._sources import Sources, gather
+from ringmill_overlay._transport import DEFAULT_MAX_WORDS, Patience, Transport
+from ringmill_overlay._verilator import compile_simulator
+
+# The simulator is about a thousand times slower than a board, but no slower to fall silent.
+_PATIENCE = Patience(total=3600.0)
+
+
+def load_simulator(
+    sources: Sources,
+    *,
+    stall: float = 0.0,
+    seed: int = 0,
+    fault: Fault | None = None,
+    clock_mhz: float = DEFAULT_CLOCK_MHZ,
+    dma_settings: Mapping[str, int] = DMA_SETTINGS,
+) -> tuple[Any, float]:
+    """Return a pynq.Overlay on a new simulated device, and its clock rate.
+
+    `stall` is the chance that either stream of the DMA pauses in a cycle.
+    """
+    length_bits = dma_settings["c_sg_length_width"]
+    library = compile_simulator(sources)
+    fabric = Fabric(library, length_bits=length_bits, stall=stall, seed=seed, fault=fault)
+    # pynq 3 takes the clocks from the active device, whichever one an Overlay is given.
+    device = pynq.Device.active_device = SimulatedDevice(fabric)
+    with TemporaryDirectory(prefix="ringmill-") as folder:
+        bitstream = Path(folder) / "simulated.bit"
+        bitstream.touch()
+        bitstream.with_suffix(".hwh").write_text(simulated_hwh(dma_settings), encoding="utf-8")
+        return program(bitstream, device, clock_mhz)
+
+
+def open_simulator(
+    design: Design | Sources, *, max_words: int = DEFAULT_MAX_WORDS, **conditions: Any
+) -> OverlayEngine:
+    """Return an engine that has not yet been tested. The conditions are `load_simulator`'s."""
+    sources = gather(design) if isinstance(design, Design) else design
+    overlay, clock_mhz = load_simulator(sources, **conditions)
+    transport = Transport(overlay, sources.build_id, max_words, _PATIENCE)
+    return OverlayEngine("sim", transport, sources.build_id, clock_mhz)

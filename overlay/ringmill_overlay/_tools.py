@@ -1,0 +1,72 @@
+"""Finds and runs outside programs, and keeps what they make."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+_DEBIAN_PACKAGES = {"verilator": "verilator g++", "c++": "g++", "yosys": "yosys"}
+
+
+class ToolError(Exception):
+    """A program is missing or has failed. The message is one line."""
+
+
+def locate(name: str) -> str:
+    path = shutil.which(name)
+    if path is None:
+        remedy = f"sudo apt install {_DEBIAN_PACKAGES[name]}"
+        raise ToolError(f"{name} is not on PATH; install it with: {remedy}")
+    return path
+
+
+def run(command: Sequence[str], folder: Path | None = None) -> str:
+    """Return what a program printed, or raise with the line of it that best says what failed."""
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode == 0:
+        return done.stdout
+    lines = done.stdout.strip().splitlines() or [f"exit status {done.returncode}"]
+    cause = next((line for line in lines if "error" in line.lower()), lines[-1])
+    where = ""
+    if folder is not None:
+        (folder / "failure.log").write_text(done.stdout, encoding="utf-8")
+        where = f" (see {folder / 'failure.log'})"
+    raise ToolError(f"{Path(command[0]).name} failed: {cause.strip()}{where}")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "ringmill"
+
+
+def cached(name: str, make: Callable[[Path], Path]) -> Path:
+    """Return the cached file of this name, which must stand for all that the file depends on.
+
+    If it is missing, `make` gets an empty folder and returns the file it made there. Of processes
+    that ask at once, one makes it and the rest wait. The folder is kept only after a failure.
+    """
+    product = cache_folder() / name
+    if product.exists():
+        return product
+    product.parent.mkdir(parents=True, exist_ok=True)
+    lock_file, scratch = Path(f"{product}.lock"), Path(f"{product}.work")
+    with lock_file.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not product.exists():
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            make(scratch).replace(product)
+            shutil.rmtree(scratch)
+        lock_file.unlink(missing_ok=True)
+    return product

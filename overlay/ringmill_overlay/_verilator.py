@@ -1,0 +1,72 @@
+"""Compiles a design and the DMA model into a shared library, once for each content."""
+
+from __future__ import annotations
+
+import os
+import platform
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from rich.console import Console
+
+from ringmill_overlay._sources import TOP, Sources, bundled, fingerprint
+from ringmill_overlay._tools import cached, locate, run
+
+# Warnings are for the linter. A newer Verilator's must not stop someone's simulation.
+_VERILATOR_FLAGS = ("--cc", "-O3", "-Wno-fatal", "--x-assign", "fast", "--output-split", "20000")
+_CXX_FLAGS = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-w", "-DVL_TIME_CONTEXT")
+_RUNTIME = ("verilated.cpp", "verilated_threads.cpp")
+
+
+def compile_simulator(sources: Sources) -> Path:
+    verilator, compiler = locate("verilator"), locate("c++")
+    toolchain = {
+        "verilator": run([verilator, "--version"]),
+        "compiler": run([compiler, "--version"]),
+        "machine": platform.machine(),
+        "flags": " ".join(_VERILATOR_FLAGS + _CXX_FLAGS),
+    }
+    models = bundled("sim", ".cpp", ".hpp")
+
+    def make(folder: Path) -> Path:
+        include = Path(run([verilator, "--getenv", "VERILATOR_ROOT"]).strip()) / "include"
+        cxx = [compiler, *_CXX_FLAGS, "-I.", f"-I{include}", f"-I{include / 'vltstd'}"]
+
+        def unit(where: Path, name: str, level: str, files: Sequence[str]) -> Path:
+            # Files are compiled together because each would spend seconds on the same headers.
+            (where / f"{name}.cc").write_text("".join(f'#include "{file}"\n' for file in files))
+            run([*cxx, level, "-c", f"{name}.cc"], where)
+            return where / f"{name}.o"
+
+        def runtime() -> Path:
+            name = f"simulators/runtime-{fingerprint(toolchain)}.o"
+            return cached(name, lambda where: unit(where, "runtime", "-O1", _RUNTIME))
+
+        console = Console(stderr=True, highlight=False)
+        console.print("Compiling the simulator for this design, once.")
+        with console.status("Verilating") as status, ThreadPoolExecutor(_cores()) as pool:
+            Sources({**sources.files, **models}, sources.build_id).write(folder)
+            flags = [*_VERILATOR_FLAGS, "--top-module", TOP, "--Mdir", "."]
+            run([verilator, *flags, *sources.files], folder)
+            generated = sorted(path.name for path in folder.glob("*.cpp"))
+            # Verilator marks the code that runs only at the start.
+            slow = [name for name in generated if "__Slow" in name or "__Syms" in name]
+            fast = [name for name in generated if name not in slow]
+            steps = [
+                pool.submit(unit, folder, "fast", "-O1", fast),
+                pool.submit(unit, folder, "slow", "-O0", slow),
+                pool.submit(runtime),
+            ]
+            objects = []
+            for number, step in enumerate(steps, 1):
+                status.update(f"Compiling C++, part {number} of {len(steps)}")
+                objects.append(str(step.result()))
+            run([compiler, "-shared", "-o", "fabric.so", *objects, "-pthread", "-latomic"], folder)
+        return folder / "fabric.so"
+
+    return cached(f"simulators/{fingerprint(sources.files, models, toolchain)}.so", make)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0))

@@ -1,0 +1,67 @@
+"""Opens an overlay as an engine. Importing this is quick, and does not need pynq."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from ringmill._engine import EngineError
+from ringmill_overlay._board import open_board
+from ringmill_overlay._faults import parse_fault
+from ringmill_overlay._tools import ToolError
+
+if TYPE_CHECKING:
+    from ringmill_overlay._driver import OverlayEngine
+
+__all__ = ["open_engine"]
+
+
+def open_engine(
+    backend: Literal["fpga", "sim"], overlay: Path | None = None, fault: str | None = None
+) -> OverlayEngine:
+    """Return an engine that has passed its known answers, or raise EngineError("unavailable").
+
+    `overlay` is a folder that `ringmill overlay build` wrote; without one the simulator runs the
+    default design. `fault` is `KIND:N`, for the simulator alone.
+    """
+    try:
+        if backend == "sim":
+            engine = _open_simulator(overlay, fault)
+        elif backend != "fpga":
+            raise ValueError(f"an overlay's backend is fpga or sim, not {backend!r}")
+        elif fault is not None:
+            raise ValueError("faults can be injected only in the simulator")
+        else:
+            engine = open_board(overlay)
+        try:
+            engine.recover()
+        except BaseException:
+            engine.close()
+            raise
+    except Exception as error:
+        # pynq and XRT raise whatever they meet, and a caller can still go on without the overlay.
+        ours = isinstance(error, EngineError | ToolError | ValueError | OSError)
+        cause = str(error) if ours else f"{type(error).__name__}: {error}"
+        raise EngineError("unavailable", " ".join(cause.splitlines())) from error
+    return engine
+
+
+def _open_simulator(folder: Path | None, fault: str | None) -> OverlayEngine:
+    from ringmill_overlay._design import Design
+    from ringmill_overlay._manifest import Manifest
+
+    planned = None if fault is None else parse_fault(fault)
+    manifest = None if folder is None else Manifest.read(folder)
+    if find_spec("pynq") is None:
+        raise ToolError(
+            "the simulator needs pynq; install it, on Python 3.10 to 3.12, with:"
+            " pip install 'ringmill[sim]'"
+        )
+    from ringmill_overlay._simulation import open_simulator
+
+    if folder is None or manifest is None:
+        landed = [bool(find_spec(f"ringmill_overlay._{name}")) for name in ("swifftx", "ntt")]
+        return open_simulator(Design(landed[0], "iterative" if landed[1] else None), fault=planned)
+    sources = manifest.read_sources(folder)
+    return open_simulator(sources, fault=planned, clock_mhz=manifest.clock_mhz)

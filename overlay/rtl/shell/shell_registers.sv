@@ -1,0 +1,114 @@
+// The AXI4-Lite registers. Every access is answered OKAY, whatever its address and whatever the
+// data path is doing: an unanswered one hangs a Zynq, and an error kills the process that made it.
+module shell_registers (
+    input logic clk_i,
+    input logic rst_i,
+
+    input  logic [11:0] awaddr_i,
+    input  logic        awvalid_i,
+    output logic        awready_o,
+    input  logic [31:0] wdata_i,
+    input  logic [ 3:0] wstrb_i,
+    input  logic        wvalid_i,
+    output logic        wready_o,
+    output logic [ 1:0] bresp_o,
+    output logic        bvalid_o,
+    input  logic        bready_i,
+    input  logic [11:0] araddr_i,
+    input  logic        arvalid_i,
+    output logic        arready_o,
+    output logic [31:0] rdata_o,
+    output logic [ 1:0] rresp_o,
+    output logic        rvalid_o,
+    input  logic        rready_i,
+
+    output logic                           hold_o,       // keep the data path in reset
+    input  logic                           resetting_i,
+    input  logic                           busy_i,
+    input  logic                           active_i,
+    input  logic                           computing_i,
+    input  logic                           replied_i,
+    input  logic [                   15:0] outcome_i,
+    input  logic [64*shell_pkg::Slots-1:0] abilities_i
+);
+  localparam logic [11:0] Identity = 12'h000;
+  localparam logic [11:0] Version = 12'h004;
+  localparam logic [11:0] BuildIdLow = 12'h008;
+  localparam logic [11:0] BuildIdHigh = 12'h00c;
+  localparam logic [11:0] Control = 12'h010;
+  localparam logic [11:0] Status = 12'h014;
+  localparam logic [11:0] Packets = 12'h018;
+  localparam logic [11:0] Errors = 12'h01c;
+  localparam logic [11:0] LastError = 12'h020;
+  localparam logic [11:0] Cycles = 12'h024;
+  localparam logic [11:0] ActiveCycles = 12'h028;
+  localparam logic [11:0] ComputingCycles = 12'h02c;
+  localparam logic [11:0] Abilities = 12'h040;  // two registers a slot
+
+  logic [31:0] packets_q, errors_q, cycles_q, active_cycles_q, computing_cycles_q, value;
+  logic [15:0] last_error_q;
+  logic active_q, computing_q, unused;
+
+  assign unused = ^{awaddr_i[1:0], araddr_i[1:0], wdata_i[31:1], wstrb_i[3:1]};
+
+  always_ff @(posedge clk_i) begin
+    active_q    <= active_i;
+    computing_q <= computing_i;
+    if (rst_i) begin
+      packets_q          <= 32'd0;
+      errors_q           <= 32'd0;
+      last_error_q       <= 16'd0;
+      cycles_q           <= 32'd0;
+      active_cycles_q    <= 32'd0;
+      computing_cycles_q <= 32'd0;
+    end else begin
+      cycles_q <= cycles_q + 32'd1;
+      if (active_q) active_cycles_q <= active_cycles_q + 32'd1;
+      if (computing_q) computing_cycles_q <= computing_cycles_q + 32'd1;
+      if (replied_i) packets_q <= packets_q + 32'd1;
+      if (replied_i && outcome_i != 16'd0) begin
+        errors_q     <= errors_q + 32'd1;
+        last_error_q <= outcome_i;
+      end
+    end
+  end
+
+  always_comb begin
+    case ({araddr_i[11:2], 2'b00})
+      Identity: value = shell_pkg::Identity;
+      Version: value = {24'd0, shell_pkg::Version};
+      BuildIdLow: value = shell_build_pkg::IdLow;
+      BuildIdHigh: value = shell_build_pkg::IdHigh;
+      Control: value = {31'd0, hold_o};
+      Status: value = {30'd0, busy_i, resetting_i};
+      Packets: value = packets_q;
+      Errors: value = errors_q;
+      LastError: value = {16'd0, last_error_q};
+      Cycles: value = cycles_q;
+      ActiveCycles: value = active_cycles_q;
+      ComputingCycles: value = computing_cycles_q;
+      default: value = araddr_i[11:5] == Abilities[11:5] ? abilities_i[32*araddr_i[4:2]+:32] : '0;
+    endcase
+  end
+
+  // A write is taken once both its halves are on offer, so neither needs storing.
+  assign wready_o  = awready_o;
+  assign bresp_o   = 2'b00;
+  assign arready_o = !rvalid_o;
+  assign rresp_o   = 2'b00;
+
+  always_ff @(posedge clk_i) begin
+    if (arready_o) rdata_o <= value;
+    if (rst_i) begin
+      awready_o <= 1'b0;
+      bvalid_o  <= 1'b0;
+      rvalid_o  <= 1'b0;
+      hold_o    <= 1'b0;
+    end else begin
+      awready_o <= awvalid_i && wvalid_i && !awready_o && !bvalid_o;
+      bvalid_o  <= awready_o || (bvalid_o && !bready_i);
+      rvalid_o  <= rvalid_o ? !rready_i : arvalid_i;
+      if (awready_o && awaddr_i[11:2] == Control[11:2] && wstrb_i[0]) hold_o <= wdata_i[0];
+    end
+  end
+endmodule

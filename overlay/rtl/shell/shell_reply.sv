@@ -1,0 +1,126 @@
+// Makes exactly one reply for each request: a header, what the engine gives, and how it went.
+// It watches the engine meanwhile, and ends the reply itself if the engine fails.
+module shell_reply #(
+    parameter int WatchdogBits = 18
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    input  logic        begun_i,
+    input  logic        start_i,
+    input  logic        ended_i,
+    input  logic [ 3:0] request_status_i,
+    input  logic [39:0] echo_i,             // the request's slot, operation and tag
+    input  logic [31:0] reply_words_i,
+    input  logic        payload_pending_i,
+    input  logic        payload_valid_i,
+    input  logic        payload_ready_i,
+    output logic        failed_o,           // from the fault until the next request
+    output logic        next_o,
+
+    input  logic        engine_present_i,
+    input  logic [63:0] engine_data_i,
+    input  logic        engine_valid_i,
+    output logic        engine_ready_o,
+    input  logic        engine_done_i,
+    input  logic [ 7:0] engine_error_i,
+    input  logic        engine_computing_i,
+
+    output logic [63:0] data_o,
+    output logic        last_o,
+    output logic        valid_o,
+    input  logic        ready_i,
+
+    output logic        working_o,  // the engine has the packet and waits for nothing outside
+    output logic [15:0] outcome_o   // the engine's error and the status; final when next_o is high
+);
+  typedef enum logic [2:0] {
+    Idle,
+    Header,
+    Body,
+    Outcome,
+    Counts
+  } state_e;
+
+  state_e state_q;
+  logic [3:0] status_q, fault;
+  logic [7:0] error_q, refusal_q;
+  logic [31:0] words_q, total_q, computing_q;
+  logic [WatchdogBits:0] silence_q;
+  logic running_q, done_q, full, passing, given;
+
+  assign failed_o = status_q != shell_pkg::Ok;
+  assign next_o = state_q == Counts && ready_i;
+  assign outcome_o = {refusal_q, 4'd0, status_q};
+
+  // No more than the request's count is let through, so a reply always fits the armed buffer.
+  assign full = words_q == reply_words_i;
+  assign passing = state_q == Body && running_q && !full;
+  assign engine_ready_o = passing && ready_i;
+  assign given = engine_valid_i && engine_ready_o;
+
+  assign working_o = running_q && !(payload_pending_i && !payload_valid_i) &&
+      !(engine_valid_i && !engine_ready_o);
+
+  always_comb begin
+    fault = shell_pkg::Ok;
+    if (request_status_i != shell_pkg::Ok) fault = request_status_i;
+    else if (running_q) begin
+      if (!engine_present_i) fault = shell_pkg::NoEngine;
+      else if (error_q != 8'd0) fault = shell_pkg::Refused;
+      else if (done_q && payload_pending_i) fault = shell_pkg::PayloadUnused;
+      else if (done_q && !full) fault = shell_pkg::ReplyShort;
+      else if (!done_q && full && engine_valid_i) fault = shell_pkg::ReplyLong;
+      else if (silence_q[WatchdogBits]) fault = shell_pkg::Stalled;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    done_q  <= running_q && engine_done_i;
+    error_q <= running_q ? engine_error_i : 8'd0;
+
+    if (!running_q || given || (payload_valid_i && payload_ready_i)) silence_q <= '0;
+    else if (working_o) silence_q <= silence_q + 1'b1;
+
+    if (rst_i || next_o) begin
+      running_q   <= 1'b0;
+      status_q    <= shell_pkg::Ok;
+      refusal_q   <= 8'd0;
+      words_q     <= 32'd0;
+      total_q     <= 32'd0;
+      computing_q <= 32'd0;
+    end else begin
+      running_q <= start_i || (running_q && !done_q && fault == shell_pkg::Ok);
+      if (!failed_o) status_q <= fault;
+      if (fault == shell_pkg::Refused) refusal_q <= error_q;
+      if (given) words_q <= words_q + 32'd1;
+      if (begun_i && state_q != Counts) total_q <= total_q + 32'd1;
+      if (running_q && engine_computing_i) computing_q <= computing_q + 32'd1;
+    end
+  end
+
+  always_comb begin
+    data_o  = engine_data_i;
+    valid_o = 1'b1;
+    case (state_q)
+      Header: data_o = {echo_i, shell_pkg::Version, shell_pkg::ReplyMagic};
+      Outcome: data_o = {words_q, 16'd0, outcome_o};
+      Counts: data_o = {computing_q, total_q};
+      default: valid_o = passing && engine_valid_i;
+    endcase
+  end
+  assign last_o = state_q == Counts;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) state_q <= Idle;
+    else begin
+      case (state_q)
+        Idle: if (begun_i) state_q <= Header;
+        Header: if (ready_i) state_q <= Body;
+        Body: if (ended_i && !running_q) state_q <= Outcome;
+        Outcome: if (ready_i) state_q <= Counts;
+        default: if (ready_i) state_q <= Idle;
+      endcase
+    end
+  end
+endmodule

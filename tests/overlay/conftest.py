@@ -1,0 +1,1 @@
+from overlay.simulators import overlay, shell, steady_overlay  # noqa: F401

@@ -1,0 +1,31 @@
+"""Simulated overlays that the tests share, so that each design is compiled once."""
+
+from contextlib import closing
+
+import pytest
+
+from ringmill_overlay._design import Design
+from ringmill_overlay._simulation import open_simulator
+
+SHELL_ALONE = Design(swifftx=False, ntt=None)
+
+
+@pytest.fixture(scope="session")
+def overlay():
+    """The default design, with both streams stalling at random."""
+    with closing(open_simulator(Design(), stall=0.3, seed=1)) as engine:
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def steady_overlay():
+    """The default design with no stalls, for counting cycles."""
+    with closing(open_simulator(Design())) as engine:
+        yield engine
+
+
+@pytest.fixture
+def shell():
+    """A new shell with no engine but the loopback, which simulates quickly."""
+    with closing(open_simulator(SHELL_ALONE, stall=0.3, seed=1)) as engine:
+        yield engine
