@@ -24,3 +24,9 @@ endif()
 include(cpp/simd/kernel_sets.cmake)
 add_subdirectory(cpp/swifftx)
 add_subdirectory(cpp/ntt)
+
+# The overlay's sources travel in the wheel, where the simulator and the generator read them.
+if(RINGMILL_BINDINGS)
+  install(DIRECTORY ../overlay/rtl ../overlay/sim ../overlay/vivado
+          DESTINATION ringmill_overlay/_hardware)
+endif()
