@@ -1,0 +1,80 @@
+"""The SWIFFTX engine as the driver sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+from ringmill._constants import DIGEST_BITS, KEY_COUNT, KEY_ROWS
+from ringmill._engine import EngineError
+from ringmill._jobs import (
+    BlocksJob,
+    CompressKind,
+    HashKind,
+    Job,
+    Kind,
+    PieceJob,
+    RecordsJob,
+    Result,
+    SwifftKind,
+)
+from ringmill_overlay._link import Link, Workload
+from ringmill_overlay._swifftx import payload, samples
+from ringmill_overlay._swifftx.blocks import run_blocks
+from ringmill_overlay._swifftx.hashing import run_hashes
+from ringmill_overlay._swifftx.interleaving import contexts_needed
+
+
+class Codec:
+    """Hashes, compressions and plain SWIFFT. See `ringmill_overlay._link.Codec`."""
+
+    def __init__(self, abilities: int) -> None:
+        self._abilities = payload.Abilities.from_word(abilities)
+        version, contexts, lanes, _ = self._abilities
+        if version != payload.VERSION or not 0 < contexts_needed(lanes) <= contexts:
+            raise EngineError(
+                "unavailable",
+                f"The overlay's SWIFFTX engine (payload version {version}) does not suit this "
+                f"driver (version {payload.VERSION}); build the overlay again.",
+            )
+
+    def supports(self, kind: Kind) -> bool:
+        if isinstance(kind, SwifftKind):
+            return 1 <= kind.m <= KEY_ROWS and 0 <= kind.key < KEY_COUNT
+        if isinstance(kind, HashKind):
+            return kind.digest_bits in DIGEST_BITS
+        return isinstance(kind, CompressKind)
+
+    def describe(self) -> Mapping[str, object]:
+        return {
+            "operations": ["hash", "compress", "swifft"],
+            "transform": "diminished-one" if self._abilities.diminished_one else "tables",
+            "messages_in_flight": self._abilities.messages_in_flight,
+        }
+
+    def forget(self) -> None:
+        """No packet relies on an earlier one, so there is nothing to drop."""
+
+    def run(self, kind: Kind, jobs: Sequence[Job], link: Link) -> list[Result]:
+        if not jobs:
+            return []
+        if isinstance(kind, HashKind):
+            hashes = cast("Sequence[PieceJob | RecordsJob]", jobs)
+            return run_hashes(kind, hashes, link, self._abilities.messages_in_flight)
+        if isinstance(kind, SwifftKind | CompressKind):
+            return run_blocks(kind, cast("Sequence[BlocksJob]", jobs), link)
+        raise ValueError(f"The SWIFFTX engine has no operation {kind.operation}.")
+
+    def known_answers(self) -> Sequence[tuple[Kind, Sequence[Job]]]:
+        return samples.known_answers()
+
+    def sample_work(self) -> Sequence[Workload]:
+        return samples.sample_work()
+
+    def measure_cycles(self, link: Link) -> Mapping[str, float]:
+        """Divide a whole packet's cycles by its blocks, so that filling the pipeline counts too."""
+        figures = {}
+        for name, (job, blocks) in samples.timed_jobs().items():
+            self.run(job.kind, [job], link)
+            figures[name] = link.last.total / blocks
+        return figures

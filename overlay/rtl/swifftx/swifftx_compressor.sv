@@ -1,0 +1,200 @@
+// The compression function, in the frames that swifftx_sequencer lays out. It never stalls.
+//
+// Counted from a frame's last row, packed group g is in its memory after
+//   2 (fetch) + TransformCycles + 7 (sum and reduce) + 4 (Pack) + 1 + g cycles.
+// The tightest reader is the outer layer, which asks for row 9, group 17, after 40 cycles.
+// So a transform may take up to 9 cycles.
+module swifftx_compressor #(
+    parameter bit DiminishedOne = 1'b0
+) (
+    input  logic        clk_i,
+    input  logic        rst_i,
+    input  logic        plain_i,
+    input  logic [ 1:0] key_i,
+    input  logic [ 1:0] digest_size_i,
+    // From the sequencer.
+    input  logic        valid_i,
+    input  logic        first_i,
+    input  logic        last_i,
+    input  logic [ 4:0] row_i,
+    input  logic        odd_frame_i,
+    input  logic        inner_valid_i,
+    input  logic [ 1:0] inner_source_i,
+    input  logic [ 2:0] inner_context_i,
+    input  logic        outer_valid_i,
+    input  logic [ 2:0] outer_context_i,
+    input  logic [ 1:0] outer_reply_i,
+    input  logic [63:0] block_word_i,      // a cycle after row_i
+    // Plain SWIFFT: eight groups of eight.
+    output logic        residues_valid_o,
+    output logic        residues_last_o,
+    output logic [71:0] residues_o,
+    // A chaining value: nine words.
+    output logic        chaining_valid_o,
+    output logic        chaining_last_o,
+    output logic [ 1:0] chaining_reply_o,
+    output logic [63:0] chaining_word_o
+);
+  localparam int unsigned TransformCycles = DiminishedOne ? 7 : 5;
+  localparam int unsigned PackCycles = 4;
+  localparam int unsigned TagBits = 7;
+  localparam logic [4:0] ChainingCarryRow = 5'd8;
+  localparam logic [4:0] InnerCarryRow = 5'd24;
+
+  // Fetch: a word for each transform, two cycles after row_i.
+
+  logic [63:0] initial_word, context_word, packed_word, substituted, inner_word_q, outer_word_q;
+  logic [63:0] chaining_word;
+  logic [1:0] valid_q;
+  logic inner_valid_q, outer_valid_q, from_context_q, chained_low_q, chained_high_q;
+
+  swifftx_initial_value_rom u_initial_values (
+      .clk_i,
+      .read_i   (valid_i),
+      .address_i({digest_size_i, row_i[3:0]}),
+      .data_o   (initial_word)
+  );
+
+  for (genvar k = 0; k < 8; k++) begin : g_sbox
+    swifftx_sbox_rom u_sbox (
+        .address_i(packed_word[8*k+:8]),
+        .data_o   (substituted[8*k+:8])
+    );
+  end
+
+  assign chaining_word = from_context_q ? context_word : initial_word;
+
+  always_ff @(posedge clk_i) begin
+    valid_q            <= {valid_q[0], valid_i};
+    inner_valid_q      <= inner_valid_i;
+    outer_valid_q      <= outer_valid_i && row_i <= InnerCarryRow;
+    from_context_q     <= inner_source_i == swifftx_pkg::FromContext;
+    // The chaining value ends one byte into row 8.
+    chained_low_q      <= inner_source_i != swifftx_pkg::FromBuffer && row_i <= ChainingCarryRow;
+    chained_high_q     <= inner_source_i != swifftx_pkg::FromBuffer && row_i < ChainingCarryRow;
+    inner_word_q[7:0]  <= chained_low_q ? chaining_word[7:0] : block_word_i[7:0];
+    inner_word_q[63:8] <= chained_high_q ? chaining_word[63:8] : block_word_i[63:8];
+    outer_word_q       <= substituted;
+    if (!inner_valid_q) inner_word_q <= '0;
+    if (!outer_valid_q) outer_word_q <= '0;
+  end
+
+  // Transform, weigh and add.
+
+  logic [575:0] inner_values, outer_values;
+  logic row_valid, row_first, row_last, group_valid;
+  logic [4:0] row, group;
+  logic [TagBits-1:0] row_tag, group_tag;
+
+  swifftx_transform #(
+      .DiminishedOne(DiminishedOne)
+  ) u_inner (
+      .clk_i,
+      .valid_i (valid_q[1]),
+      .word_i  (inner_word_q),
+      .values_o(inner_values)
+  );
+
+  swifftx_transform #(
+      .DiminishedOne(DiminishedOne)
+  ) u_outer (
+      .clk_i,
+      .valid_i (valid_q[1]),
+      .word_i  (outer_word_q),
+      .values_o(outer_values)
+  );
+
+  swifftx_delay #(
+      .Width (8 + TagBits),
+      .Cycles(TransformCycles + 1)
+  ) u_beside_transform (
+      .clk_i,
+      .rst_i,
+      .data_i({
+        valid_i, first_i, last_i, row_i, odd_frame_i, outer_valid_i, outer_context_i, outer_reply_i
+      }),
+      .data_o({row_valid, row_first, row_last, row, row_tag})
+  );
+
+  swifftx_mac_array #(
+      .TagBits(TagBits)
+  ) u_layers (
+      .clk_i,
+      .rst_i,
+      .plain_i,
+      .key_i,
+      .valid_i(row_valid),
+      .first_i(row_first),
+      .last_i (row_last),
+      .row_i  (row),
+      .tag_i  (row_tag),
+      .inner_i(inner_values),
+      .outer_i(outer_values),
+      .valid_o(group_valid),
+      .group_o(group),
+      .tag_o  (group_tag),
+      .residues_o
+  );
+
+  assign residues_valid_o = group_valid && plain_i;
+  assign residues_last_o  = &group[2:0];
+
+  // Pack and store. The carry bits of a layer make one more word, right after its groups.
+
+  logic [64:0] number;
+  logic [23:0] carries_q;
+  logic [4:0] place;
+  logic [2:0] result_context;
+  logic number_valid, odd_frame, has_outer, inner_ended_q, was_odd_frame_q;
+
+  swifftx_pack u_pack (
+      .clk_i,
+      .residues_i(residues_o),
+      .number_o  (number)
+  );
+
+  swifftx_delay #(
+      .Width (6 + TagBits),
+      .Cycles(PackCycles)
+  ) u_beside_pack (
+      .clk_i,
+      .rst_i,
+      .data_i({group_valid && !plain_i, group, group_tag}),
+      .data_o({number_valid, place, odd_frame, has_outer, result_context, chaining_reply_o})
+  );
+
+  always_ff @(posedge clk_i) begin
+    carries_q       <= {number[64], carries_q[23:1]};
+    inner_ended_q   <= number_valid && &place;
+    was_odd_frame_q <= odd_frame;
+  end
+
+  assign chaining_valid_o = number_valid && has_outer && place <= ChainingCarryRow;
+  assign chaining_last_o  = place == ChainingCarryRow;
+  assign chaining_word_o  = chaining_last_o ? 64'(carries_q[23:16]) : number[63:0];
+
+  swifftx_ram #(
+      .AddressBits(7)
+  ) u_contexts (
+      .clk_i,
+      .write_i        (chaining_valid_o),
+      .write_address_i({result_context, place[3:0]}),
+      .data_i         (chaining_word_o),
+      .read_i         (valid_i),
+      .read_address_i ({inner_context_i, row_i[3:0]}),
+      .data_o         (context_word)
+  );
+
+  // Two frames' results wait here at once, so odd and even frames have a half each.
+  swifftx_ram #(
+      .AddressBits(6)
+  ) u_inner_results (
+      .clk_i,
+      .write_i        (inner_ended_q || number_valid && place >= 5'd8),
+      .write_address_i(inner_ended_q ? {was_odd_frame_q, InnerCarryRow} : {odd_frame, place - 5'd8}),
+      .data_i         (inner_ended_q ? 64'(carries_q) : number[63:0]),
+      .read_i         (valid_i),
+      .read_address_i ({odd_frame_i, row_i}),
+      .data_o         (packed_word)
+  );
+endmodule

@@ -1,0 +1,62 @@
+// The transform of SWIFFT as six stages of 32 radix-2 butterflies in diminished-one arithmetic,
+// after Gyorfi, Cret, Hanrot and Brisebarre. Latency 7, one transform a cycle.
+//
+// The coefficient of degree k is weighed by 42^k, and a cyclic transform with the root 42^2
+// follows. A word holds its coefficients in bit-reversed order, as decimation in time wants them.
+module swifftx_diminished_transform (
+    input  logic         clk_i,
+    input  logic         valid_i,
+    input  logic [ 63:0] word_i,
+    output logic [575:0] values_o  // value 8 g + t at 9 (8 t + g), signed, |value| <= 128
+);
+  logic [6:0] valid;
+  logic [5:0] valid_q;
+  wire [8:0] values[7*64];  // before stage s at 64 s + place
+
+  // 42^k - 1 for the degree k of this bit.
+  function automatic logic [7:0] weight(input int place);
+    int degree, power;
+    degree = 0;
+    power  = 1;
+    for (int b = 0; b < 6; b++) degree = 2 * degree + (place >> b) % 2;
+    for (int k = 0; k < degree; k++) power = power * 42 % 257;
+    weight = 8'(power - 1);
+  endfunction
+
+  // From x - 1 = 128 up, x - 257 is that byte read as signed.
+  function automatic logic [8:0] centred(input logic [8:0] x);
+    centred = x[8] ? '0 : {x[7], x[7:0]} + {8'b0, !x[7]};
+  endfunction
+
+  assign valid = {valid_q, valid_i};
+
+  always_ff @(posedge clk_i) valid_q <= valid[5:0];
+
+  for (genvar place = 0; place < 64; place++) begin : g_bit
+    localparam logic [7:0] Weight = weight(place);
+
+    assign values[place] = {!word_i[place], Weight};
+  end
+
+  for (genvar s = 0; s < 6; s++) begin : g_stage
+    for (genvar k = 0; k < 32; k++) begin : g_butterfly
+      localparam int Span = 2 ** s;
+      localparam int Upper = 64 * s + k / Span * 2 * Span + k % Span;
+
+      swifftx_diminished_butterfly #(
+          .Exponent(k % Span * 64 / Span)
+      ) u_butterfly (
+          .clk_i,
+          .enable_i    (valid[s]),
+          .a_i         (values[Upper]),
+          .b_i         (values[Upper+Span]),
+          .sum_o       (values[Upper+64]),
+          .difference_o(values[Upper+64+Span])
+      );
+    end
+  end
+
+  for (genvar i = 0; i < 64; i++) begin : g_value
+    always_ff @(posedge clk_i) if (valid[6]) values_o[9*(i%8*8+i/8)+:9] <= centred(values[6*64+i]);
+  end
+endmodule

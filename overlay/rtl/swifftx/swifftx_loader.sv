@@ -1,0 +1,123 @@
+// Turns the payload into whole blocks in a ring of 16, and keeps the counter of each message.
+//
+// SWIFFT and compression send bare blocks. A hash sends records of 23 words, whose first byte
+// says what they are. A block record fills rows 8 to 31; a state record before it, rows 0 to 7.
+module swifftx_loader (
+    input  logic        clk_i,
+    input  logic        rst_i,
+    input  logic        start_i,
+    input  logic        hash_i,
+    input  logic [ 4:0] last_row_i,  // of a bare block
+    input  logic [31:0] count_i,     // blocks
+    input  logic [63:0] in_data_i,
+    input  logic        in_valid_i,
+    output logic        in_ready_o,
+    output logic        bad_record_o,
+    output logic        empty_o,     // every block has been launched
+    // The oldest block not yet launched.
+    output logic        valid_o,
+    output logic [ 1:0] source_o,
+    output logic [ 2:0] context_o,
+    output logic [ 1:0] reply_o,
+    input  logic        launch_i,
+    // The rows of the block launched last. Latency 1.
+    input  logic [ 4:0] row_i,
+    output logic [63:0] word_o
+);
+  localparam logic [4:0] SaltWord = 5'd22;
+  localparam logic [4:0] CounterStep = 5'd23;  // takes no word
+  localparam logic [4:0] StateCounterWord = 5'd9;
+  localparam logic [63:0] BlockBits = 64'd1400;
+
+  logic [31:0] left_q;
+  logic [4:0] step_q;
+  logic [3:0] loaded_q, launched_q, reading_q;
+  logic [6:0] descriptions[16];
+  logic [63:0] counters[8];
+  logic [63:0] counter_q, counter_row;
+  logic [7:0] control, control_q, carry_byte_q, opened_q;
+  logic resuming_q;  // the record before this one was a state
+  logic is_state, zero_counter, fresh;
+  logic [1:0] reply, source;
+  logic [2:0] number;  // of the context
+  logic room, counting, taken, ends_block, write;
+  logic [4:0] row;
+  logic [63:0] word;
+
+  assign control = step_q == '0 ? in_data_i[7:0] : control_q;
+  assign {is_state, zero_counter, fresh, reply, number} =
+      hash_i ? control : {3'b0, swifftx_pkg::ReplyNineWords, 3'b0};
+  assign source = !hash_i || resuming_q ? swifftx_pkg::FromBuffer :
+      fresh ? swifftx_pkg::FromInitialValue : swifftx_pkg::FromContext;
+
+  // One place in the ring belongs to the block being read.
+  assign room = loaded_q != reading_q;
+  assign counting = hash_i && step_q == CounterStep;
+  assign in_ready_o = left_q != '0 && room && !counting;
+  assign taken = in_valid_i && in_ready_o;
+  assign ends_block = hash_i ? counting : taken && step_q == last_row_i;
+
+  for (genvar k = 0; k < 8; k++) begin : g_big_endian
+    assign counter_row[8*k+:8] = zero_counter ? '0 : counter_q[56-8*k+:8];
+  end
+
+  assign write = counting || taken && !(is_state && (step_q == '0 || step_q >= StateCounterWord));
+  assign row = !hash_i ? step_q : is_state ? step_q - 5'd1 :
+      counting ? 5'd30 : step_q == SaltWord ? 5'd31 : step_q + 5'd8;
+  assign word = counting ? counter_row :
+      {in_data_i[63:8], hash_i && step_q == '0 ? carry_byte_q : in_data_i[7:0]};
+
+  always_ff @(posedge clk_i) begin
+    if (taken) begin
+      control_q <= control;
+      step_q    <= is_state && step_q == SaltWord ? '0 : step_q + 1'b1;
+      if (is_state) begin
+        resuming_q <= 1'b1;
+        if (step_q == '0) carry_byte_q <= in_data_i[15:8];
+        if (step_q == StateCounterWord) counter_q <= in_data_i;
+      end else if (!resuming_q) begin
+        counter_q <= fresh ? '0 : counters[number];
+      end
+    end
+    if (ends_block) begin
+      descriptions[loaded_q] <= {source, number, reply};
+      counters[number]       <= counter_q + BlockBits;
+      opened_q[number]       <= 1'b1;
+      loaded_q               <= loaded_q + 1'b1;
+      left_q                 <= left_q - 1'b1;
+      step_q                 <= '0;
+      resuming_q             <= 1'b0;
+    end
+    if (launch_i) begin
+      reading_q  <= launched_q;
+      launched_q <= launched_q + 1'b1;
+    end
+    // No packet may read what an earlier one left, or end with work that no reply waits for.
+    bad_record_o <= counting && (&reply || source == swifftx_pkg::FromContext && !opened_q[number] ||
+        left_q == 32'd1 && reply == swifftx_pkg::ReplyNothing);
+    if (start_i) begin
+      left_q   <= count_i;
+      opened_q <= '0;
+    end
+    if (rst_i) begin
+      {left_q, step_q, loaded_q, launched_q, resuming_q, bad_record_o} <= '0;
+      reading_q <= '1;
+    end
+  end
+
+  assign valid_o = loaded_q != launched_q;
+  assign empty_o = left_q == '0 && !valid_o;
+  assign {source_o, context_o, reply_o} = descriptions[launched_q];
+
+  swifftx_ram #(
+      .AddressBits(9)
+  ) u_blocks (
+      .clk_i,
+      .write_i        (write),
+      .write_address_i({loaded_q, row}),
+      .data_i         (word),
+      .read_i         (1'b1),
+      .read_address_i ({reading_q, row_i}),
+      .data_o         (word_o)
+  );
+endmodule

@@ -1,0 +1,100 @@
+// The three inner layers and the outer one, on 128 DSP slices. It takes a row a cycle.
+//
+// While a frame adds up, the one before it leaves at eight residues a cycle, starting 7 cycles
+// after its last row. Groups 0 to 7 are the outer layer's, then come eight for each inner key.
+// With plain_i, only the groups of key_i leave. A frame is no shorter than its groups are many.
+module swifftx_mac_array #(
+    parameter int unsigned TagBits = 1
+) (
+    input  logic               clk_i,
+    input  logic               rst_i,
+    input  logic               plain_i,
+    input  logic [        1:0] key_i,
+    // A row is announced one cycle before its values.
+    input  logic               valid_i,
+    input  logic               first_i,
+    input  logic               last_i,
+    input  logic [        4:0] row_i,
+    input  logic [TagBits-1:0] tag_i,      // taken with last_i, and given back with every group
+    input  logic [      575:0] inner_i,
+    input  logic [      575:0] outer_i,
+    output logic               valid_o,
+    output logic [        4:0] group_o,
+    output logic [TagBits-1:0] tag_o,
+    output logic [       71:0] residues_o
+);
+  logic [1727:0] keys;  // three keys, each in the order of the values
+  logic [1:0] adding_q, draining_q;
+  logic enable_q, first, capture, drain_q;
+  logic [4:0] group_q;
+  logic [TagBits-1:0] captured_tag, tag_q;
+
+  swifftx_key_rom u_keys (
+      .clk_i,
+      .read_i   (valid_i),
+      .address_i(row_i),
+      .data_o   (keys)
+  );
+
+  swifftx_delay #(
+      .Cycles(3)
+  ) u_first (
+      .clk_i,
+      .rst_i,
+      .data_i(first_i),
+      .data_o(first)
+  );
+
+  swifftx_delay #(
+      .Width (1 + TagBits),
+      .Cycles(4)
+  ) u_last (
+      .clk_i,
+      .rst_i,
+      .data_i({last_i, tag_i}),
+      .data_o({capture, captured_tag})
+  );
+
+  always_ff @(posedge clk_i) begin
+    adding_q   <= {adding_q[0], valid_i};
+    enable_q   <= valid_i || adding_q != '0;
+    draining_q <= {draining_q[0], drain_q};
+    if (capture) begin
+      drain_q <= 1'b1;
+      group_q <= plain_i ? {key_i + 2'd1, 3'd0} : '0;
+      tag_q   <= captured_tag;
+    end else if (drain_q) begin
+      drain_q <= !(plain_i ? &group_q[2:0] : &group_q);
+      group_q <= group_q + 1'b1;
+    end
+    if (rst_i) drain_q <= 1'b0;
+  end
+
+  for (genvar t = 0; t < 8; t++) begin : g_column
+    swifftx_mac_column u_column (
+        .clk_i,
+        .enable_i (enable_q),
+        .first_i  (first),
+        .capture_i(capture),
+        .inner_i  (inner_i[72*t+:72]),
+        .outer_i  (outer_i[72*t+:72]),
+        .key0_i   (keys[72*t+:72]),
+        .key1_i   (keys[576+72*t+:72]),
+        .key2_i   (keys[1152+72*t+:72]),
+        .read_i   (drain_q || draining_q != '0),
+        .layer_i  (group_q[4:3]),
+        .group_i  (group_q[2:0]),
+        .residue_o(residues_o[9*t+:9])
+    );
+  end
+
+  swifftx_delay #(
+      .Width (6 + TagBits),
+      .Cycles(3)
+  ) u_group (
+      .clk_i,
+      .rst_i,
+      .data_i({drain_q, group_q, tag_q}),
+      .data_o({valid_o, group_o, tag_o})
+  );
+endmodule

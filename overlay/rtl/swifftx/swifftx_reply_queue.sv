@@ -1,0 +1,44 @@
+// Holds reply words until the stream takes them. Latency 2, a word a cycle.
+// The datapath cannot stall, so a block reserves its words before it starts.
+module swifftx_reply_queue #(
+    parameter int unsigned AddressBits = 9
+) (
+    input  logic        clk_i,
+    input  logic        rst_i,
+    input  logic [ 3:0] reserve_i,  // words promised in this cycle
+    output logic        room_o,     // 15 more may be promised
+    output logic        empty_o,    // every promised word has left
+    input  logic        write_i,
+    input  logic [63:0] data_i,
+    output logic [63:0] out_data_o,
+    output logic        out_valid_o,
+    input  logic        out_ready_i
+);
+  logic [AddressBits-1:0] written_q, read_q, reserved_q;
+  logic read, taken;
+
+  assign read    = written_q != read_q && (!out_valid_o || out_ready_i);
+  assign taken   = out_valid_o && out_ready_i;
+  assign room_o  = !(&reserved_q[AddressBits-1:4]);
+  assign empty_o = reserved_q == '0;
+
+  always_ff @(posedge clk_i) begin
+    if (write_i) written_q <= written_q + 1'b1;
+    if (read) read_q <= read_q + 1'b1;
+    if (read || taken) out_valid_o <= read;
+    reserved_q <= reserved_q + AddressBits'(reserve_i) - AddressBits'(taken);
+    if (rst_i) {written_q, read_q, reserved_q, out_valid_o} <= '0;
+  end
+
+  swifftx_ram #(
+      .AddressBits(AddressBits)
+  ) u_words (
+      .clk_i,
+      .write_i,
+      .write_address_i(written_q),
+      .data_i,
+      .read_i         (read),
+      .read_address_i (read_q),
+      .data_o         (out_data_o)
+  );
+endmodule

@@ -1,0 +1,68 @@
+// Divides time into frames, a row a cycle, and launches at most one block in each.
+//
+// A block's inner layers run in its own frame and its outer layer two frames later, beside another
+// block's inner layers: the two share each row of key 0. The next block of its message can follow
+// one frame after that, so three messages fill the pipeline and one alone takes 96 cycles a block.
+//
+// The rows run 25..31, 9..24, 0..8. That leaves the chaining value, rows 0 to 8, until it exists,
+// and opens with the rows that the outer layer lacks.
+module swifftx_sequencer (
+    input  logic       clk_i,
+    input  logic       rst_i,
+    input  logic       plain_i,          // SWIFFT alone: rows in order, and no outer layer
+    input  logic [4:0] last_row_i,
+    // The block on offer.
+    input  logic       valid_i,
+    input  logic [1:0] source_i,
+    input  logic [2:0] context_i,
+    input  logic [1:0] reply_i,
+    output logic       launch_o,
+    // This cycle's row.
+    output logic       valid_o,
+    output logic       first_o,
+    output logic       last_o,
+    output logic [4:0] row_o,
+    output logic       odd_frame_o,
+    output logic       inner_valid_o,
+    output logic [1:0] inner_source_o,
+    output logic [2:0] inner_context_o,
+    output logic       outer_valid_o,
+    output logic [2:0] outer_context_o,
+    output logic [1:0] outer_reply_o
+);
+  localparam logic [4:0] ShortestLastSlot = 5'd8;  // a reply of SWIFFT has nine words
+
+  logic [4:0] slot_q, last_slot_q;
+  logic running_q, boundary, must_wait;
+  // The blocks launched in this frame, one frame ago and two frames ago.
+  logic inner_q, between_q, outer_q;
+  logic [1:0] inner_reply_q, between_reply_q;
+  logic [2:0] between_context_q;
+
+  assign boundary = !running_q || slot_q == last_slot_q;
+  assign must_wait = source_i == swifftx_pkg::FromContext &&
+      (inner_q && inner_context_o == context_i || between_q && between_context_q == context_i);
+  assign launch_o = boundary && valid_i && !must_wait;
+
+  always_ff @(posedge clk_i) begin
+    last_slot_q <= last_row_i < ShortestLastSlot ? ShortestLastSlot : last_row_i;
+    slot_q      <= boundary ? '0 : slot_q + 1'b1;
+    if (boundary) begin
+      running_q <= launch_o || inner_q && !plain_i || between_q;
+      odd_frame_o <= !odd_frame_o;
+      {inner_q, between_q, outer_q} <= {launch_o, inner_q && !plain_i, between_q};
+      {inner_source_o, inner_context_o, inner_reply_q} <= {source_i, context_i, reply_i};
+      {between_context_q, between_reply_q} <= {inner_context_o, inner_reply_q};
+      {outer_context_o, outer_reply_o} <= {between_context_q, between_reply_q};
+    end
+    if (rst_i) {running_q, odd_frame_o, inner_q, between_q, outer_q} <= '0;
+  end
+
+  assign row_o = plain_i ? slot_q :
+      slot_q + (slot_q < 5'd7 ? 5'd25 : slot_q < 5'd23 ? 5'd2 : -5'd23);
+  assign valid_o = inner_q || outer_q;
+  assign first_o = valid_o && slot_q == '0;
+  assign last_o = valid_o && slot_q == last_slot_q;
+  assign inner_valid_o = inner_q && slot_q <= last_row_i;
+  assign outer_valid_o = outer_q;
+endmodule
