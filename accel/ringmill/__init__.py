@@ -1,1 +1,25 @@
 """SWIFFT and SWIFFTX hashing, and exact polynomial arithmetic in rings."""
+
+from ringmill._swifft import compress, pack, swifft
+from ringmill._swifftx import (
+    digest,
+    hash_many,
+    new,
+    swifftx224,
+    swifftx256,
+    swifftx384,
+    swifftx512,
+)
+
+__all__ = [
+    "compress",
+    "digest",
+    "hash_many",
+    "new",
+    "pack",
+    "swifft",
+    "swifftx224",
+    "swifftx256",
+    "swifftx384",
+    "swifftx512",
+]

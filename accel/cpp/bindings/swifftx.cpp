@@ -1,15 +1,366 @@
+// The module ringmill._swifftx_native. It checks whatever memory safety depends on.
+#include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <algorithm>
+#include <deque>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bindings/borrowed_bytes.hpp"
 #include "simd/kernel_set.hpp"
+#include "swifftx/hash.hpp"
 
 namespace py = pybind11;
 
-PYBIND11_MODULE(_swifftx_native, module) {
+namespace ringmill::swifftx {
+namespace {
+
+using bindings::BorrowedBytes;
+using std::to_string;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+
+// Releases the GIL for work on this many bytes, if that is worth the wait to have it back.
+class ReleaseIfLong {
+ public:
+  explicit ReleaseIfLong(std::uint64_t bytes) {
+    if (bytes >= 4096) {
+      release_.emplace();
+    }
+  }
+
+ private:
+  std::optional<py::gil_scoped_release> release_;
+};
+
+py::bytes bytes_of(const Byte* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+template <class Fixed>
+Fixed fixed_bytes(py::handle object, const char* name) {
+  const BorrowedBytes bytes(object, name);
+  Fixed fixed;
+  if (bytes.size() != fixed.size()) {
+    throw py::value_error(std::string(name) + " has " + to_string(bytes.size()) +
+                          " bytes, but must have " + to_string(fixed.size()) + ".");
+  }
+  std::copy_n(bytes.data(), fixed.size(), fixed.data());
+  return fixed;
+}
+
+const Kernels& kernels_named(const std::string& set) { return kernels_of(simd::set_named(set)); }
+
+Parameters parameters_of(const std::string& set, unsigned digest_bits, py::handle salt) {
+  initial_value(digest_bits);  // refuses any other size
+  return {&kernels_named(set), digest_bits, fixed_bytes<Salt>(salt, "salt")};
+}
+
+std::size_t block_count(const BorrowedBytes& data, std::size_t block_size, const char* name) {
+  if (data.size() % block_size != 0) {
+    throw py::value_error(std::string(name) + " has " + to_string(data.size()) +
+                          " bytes, which is not a whole number of " + to_string(block_size) +
+                          "-byte blocks.");
+  }
+  return data.size() / block_size;
+}
+
+Progress progress_of(py::handle chaining, std::uint64_t counter, std::uint64_t bits_to_come) {
+  constexpr std::uint64_t kMostBits = std::numeric_limits<std::uint64_t>::max() - 8;
+  if (counter % kPayloadBits != 0 || counter > kMostBits || bits_to_come > kMostBits - counter) {
+    throw py::value_error(
+        "The counter must be a multiple of 1400, in a message of at most "
+        "2^64 - 9 bits.");
+  }
+  return {fixed_bytes<Chaining>(chaining, "chaining"), counter};
+}
+
+py::bytes absorb(const std::string& set, py::handle chaining, std::uint64_t counter,
+                 py::handle salt, py::handle data) {
+  const Kernels& kernels = kernels_named(set);
+  const BorrowedBytes payloads(data, "data");
+  const std::size_t count = block_count(payloads, kPayloadSize, "data");
+  const auto salt_bytes = fixed_bytes<Salt>(salt, "salt");
+  Progress progress = progress_of(chaining, counter, count * kPayloadBits);
+  {
+    const ReleaseIfLong release(payloads.size());
+    kernels.absorb(progress.chaining.data(), counter, salt_bytes.data(), payloads.data(), count);
+  }
+  return bytes_of(progress.chaining.data(), kChainingSize);
+}
+
+py::bytes finish_message(const std::string& set, py::handle chaining, std::uint64_t counter,
+                         py::handle salt, py::handle data, py::handle data_bits,
+                         unsigned digest_bits) {
+  const Parameters parameters = parameters_of(set, digest_bits, salt);
+  const BorrowedBytes rest(data, "data");
+  std::uint64_t bits = std::uint64_t{8} * rest.size();
+  if (!data_bits.is_none()) {
+    const std::uint64_t fewest = bits == 0 ? 0 : bits - 7;
+    if (data_bits < py::int_(fewest) || data_bits > py::int_(bits)) {
+      throw py::value_error(
+          py::str("message_bits is {}, but {} bytes of data hold from {} to {} bits.")
+              .format(data_bits, rest.size(), fewest, bits));
+    }
+    bits = data_bits.cast<std::uint64_t>();
+  }
+  const Progress progress = progress_of(chaining, counter, bits);
+  Byte digest[kSmoothSize];
+  {
+    const ReleaseIfLong release(rest.size());
+    finish(parameters, progress, rest.data(), bits, digest);
+  }
+  return bytes_of(digest, parameters.digest_size());
+}
+
+// Every message costs at least a block, however short it is.
+std::uint64_t cost_in_bytes(const std::vector<Message>& messages) {
+  std::uint64_t cost = 0;
+  for (const Message& message : messages) {
+    cost += message.size + kPayloadSize;
+  }
+  return cost;
+}
+
+// Puts the digests of messages[start:stop] in the same places of `digests`.
+void hash_objects(const std::string& set, const py::tuple& objects, std::size_t start,
+                  std::size_t stop, py::handle salt, unsigned digest_bits, py::list& digests) {
+  const Parameters parameters = parameters_of(set, digest_bits, salt);
+  if (start > stop || stop > objects.size()) {
+    throw py::index_error("The slice lies outside the messages.");
+  }
+  constexpr std::size_t kAtOnce = 16384;  // bounds the memory held beside the result
+  const std::size_t size = parameters.digest_size();
+  std::vector<Message> messages;
+  std::vector<Byte> joined;
+  for (; start < stop; start += kAtOnce) {
+    messages.resize(std::min(kAtOnce, stop - start));
+    joined.resize(messages.size() * size);
+    std::deque<BorrowedBytes> borrowed;
+    for (std::size_t n = 0; n < messages.size(); ++n) {
+      PyObject* object = PyTuple_GET_ITEM(objects.ptr(), start + n);
+      if (PyBytes_CheckExact(object)) {  // never changes, and the tuple keeps it alive
+        messages[n] = {reinterpret_cast<const Byte*>(PyBytes_AS_STRING(object)),
+                       static_cast<std::size_t>(PyBytes_GET_SIZE(object))};
+      } else {
+        const BorrowedBytes& bytes = borrowed.emplace_back(object, "messages", start + n);
+        messages[n] = {bytes.data(), bytes.size()};
+      }
+    }
+    {
+      const ReleaseIfLong release(cost_in_bytes(messages));
+      hash_messages(parameters, messages.data(), messages.size(), joined.data());
+    }
+    for (std::size_t n = 0; n < messages.size(); ++n) {
+      digests[start + n] = bytes_of(joined.data() + n * size, size);
+    }
+  }
+}
+
+Array<Byte> hash_records(const std::string& set, py::handle data, const Array<std::int64_t>& starts,
+                         const Array<std::int64_t>& lengths, py::handle salt,
+                         unsigned digest_bits) {
+  const Parameters parameters = parameters_of(set, digest_bits, salt);
+  const BorrowedBytes body(data, "data");
+  if (starts.size() != lengths.size()) {
+    throw py::value_error("There must be as many starts as lengths.");
+  }
+  std::vector<Message> messages(starts.size());
+  for (std::size_t n = 0; n < messages.size(); ++n) {
+    const std::uint64_t start = starts.data()[n];  // a negative value becomes too large
+    const std::uint64_t length = lengths.data()[n];
+    if (start > body.size() || length > body.size() - start) {
+      throw py::value_error("Record " + to_string(n) + " lies outside the data.");
+    }
+    messages[n] = {body.data() + start, static_cast<std::size_t>(length)};
+  }
+  Array<Byte> digests({messages.size(), parameters.digest_size()});
+  Byte* out = digests.mutable_data();
+  const ReleaseIfLong release(cost_in_bytes(messages));
+  hash_messages(parameters, messages.data(), messages.size(), out);
+  return digests;
+}
+
+// Calls visit(index, start, length) on each record of a body, and returns their count.
+template <class Visit>
+std::size_t walk_records(const BorrowedBytes& body, std::size_t max_count, Visit visit) {
+  const ReleaseIfLong release(body.size() / 64);
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < body.size(); ++count) {
+    if (count == max_count) {
+      throw std::overflow_error("The body has more than " + to_string(max_count) + " records.");
+    }
+    const auto cut_short = [&](const std::string& problem) {
+      return py::value_error("Record " + to_string(count) + ", at byte " + to_string(at) +
+                             ", is cut short: " + problem + ".");
+    };
+    const std::size_t left = body.size() - at;
+    if (left < 4) {
+      throw cut_short("its length needs 4 bytes, and the body has " + to_string(left) + " left");
+    }
+    const Byte* field = body.data() + at;
+    const std::size_t length =
+        field[0] | field[1] << 8 | field[2] << 16 | std::uint32_t{field[3]} << 24;
+    if (length > left - 4) {
+      throw cut_short("its length is " + to_string(length) + ", and the body has " +
+                      to_string(left - 4) + " left");
+    }
+    visit(count, at + 4, length);
+    at += 4 + length;
+  }
+  return count;
+}
+
+py::tuple index_records(py::handle data, std::size_t max_count) {
+  const BorrowedBytes body(data, "body");
+  const std::size_t count = walk_records(body, max_count, [](auto... /*record*/) {});
+  Array<std::int64_t> starts(count);
+  Array<std::int64_t> lengths(count);
+  walk_records(body, count,
+               [start_of = starts.mutable_data(), length_of = lengths.mutable_data()](
+                   std::size_t index, std::size_t start, std::size_t length) {
+                 start_of[index] = start;
+                 length_of[index] = length;
+               });
+  return py::make_tuple(starts, lengths);
+}
+
+std::size_t rows_of(const Array<Residue>& residues) {
+  if (residues.ndim() != 2 || residues.shape(1) != kDegree) {
+    throw py::value_error("Residues come in rows of 64.");
+  }
+  return residues.shape(0);
+}
+
+Array<Residue> swifft_blocks(const std::string& set, const Array<Residue>& key, py::handle data) {
+  const Kernels& kernels = kernels_named(set);
+  const std::size_t rows = rows_of(key);
+  if (rows < 1 || rows > kKeyRows) {
+    throw py::value_error("A key has from 1 to 32 rows.");
+  }
+  const BorrowedBytes blocks(data, "blocks");
+  const std::size_t count = block_count(blocks, rows * kWordSize, "blocks");
+  Array<Residue> residues({count, kDegree});
+  Residue* out = residues.mutable_data();
+  const ReleaseIfLong release(blocks.size());
+  kernels.swifft(key.data(), rows, blocks.data(), count, out);
+  return residues;
+}
+
+Array<Byte> compress_blocks(const std::string& set, py::handle data) {
+  const Kernels& kernels = kernels_named(set);
+  const BorrowedBytes blocks(data, "blocks");
+  const std::size_t count = block_count(blocks, kBlockSize, "blocks");
+  Array<Byte> chainings({count, kChainingSize});
+  Byte* out = chainings.mutable_data();
+  const ReleaseIfLong release(blocks.size());
+  kernels.compress(blocks.data(), count, out);
+  return chainings;
+}
+
+Array<Byte> smooth_chainings(const std::string& set, py::handle data) {
+  const Kernels& kernels = kernels_named(set);
+  const BorrowedBytes chainings(data, "chainings");
+  const std::size_t count = block_count(chainings, kChainingSize, "chainings");
+  Array<Byte> smoothed({count, kSmoothSize});
+  Byte* out = smoothed.mutable_data();
+  const ReleaseIfLong release(chainings.size());
+  kernels.smooth(chainings.data(), count, kSmoothSize, out);
+  return smoothed;
+}
+
+Array<Byte> pack_rows(const Array<Residue>& residues) {
+  const std::size_t count = rows_of(residues);
+  Array<Byte> packed({count, kChainingSize});
+  Byte* out = packed.mutable_data();
+  const ReleaseIfLong release(count * kDegree);
+  for (std::size_t n = 0; n < count; ++n) {
+    pack(residues.data() + n * kDegree, out + n * kChainingSize);
+  }
+  return packed;
+}
+
+// A Hasher that threads may share. Each call happens wholly before or after any other.
+class LockedHasher {
+ public:
+  explicit LockedHasher(const Hasher& hasher) : hasher_(hasher) {}
+
+  void update(py::handle data) {
+    const BorrowedBytes bytes(data, "data");
+    auto held = lock();
+    const ReleaseIfLong release(bytes.size());
+    hasher_.update(bytes.data(), bytes.size());
+    held.unlock();  // before the wait for the GIL
+  }
+
+  py::bytes digest() {
+    const Hasher hasher = snapshot();
+    Byte digest[kSmoothSize];
+    hasher.digest(digest);
+    return bytes_of(digest, hasher.digest_size());
+  }
+
+  std::unique_ptr<LockedHasher> copy() { return std::make_unique<LockedHasher>(snapshot()); }
+
+ private:
+  Hasher snapshot() {
+    const auto held = lock();
+    return hasher_;
+  }
+
+  // Never waits with the GIL, which the holder may need.
+  std::unique_lock<std::mutex> lock() {
+    std::unique_lock held(mutex_, std::try_to_lock);
+    if (!held) {
+      const py::gil_scoped_release release;
+      held.lock();
+    }
+    return held;
+  }
+
+  std::mutex mutex_;
+  Hasher hasher_;
+};
+
+void define(py::module_& module) {
   module.def("kernel_sets", [] {
     py::list names;
-    for (const auto set : ringmill::simd::available_sets()) {
-      names.append(ringmill::simd::name_of(set));
+    for (const auto set : simd::available_sets()) {
+      names.append(simd::name_of(set));
     }
     return names;
   });
+  module.def("standard_keys", [] {
+    return Array<Residue>({kKeyCount, kKeyRows, kDegree}, standard_key(0));
+  });
+  module.def("initial_value", [](unsigned digest_bits) {
+    return bytes_of(initial_value(digest_bits).data(), kChainingSize);
+  });
+  module.def("absorb", absorb);
+  module.def("finish", finish_message);
+  module.def("hash_objects", hash_objects);
+  module.def("hash_records", hash_records);
+  module.def("index_records", index_records);
+  module.def("swifft", swifft_blocks);
+  module.def("compress", compress_blocks);
+  module.def("smooth", smooth_chainings);
+  module.def("pack", pack_rows);
+  py::class_<LockedHasher>(module, "Hasher")
+      .def(py::init([](const std::string& set, unsigned digest_bits, py::handle salt) {
+        return std::make_unique<LockedHasher>(Hasher(parameters_of(set, digest_bits, salt)));
+      }))
+      .def("update", &LockedHasher::update)
+      .def("digest", &LockedHasher::digest)
+      .def("copy", &LockedHasher::copy);
 }
+
+}  // namespace
+}  // namespace ringmill::swifftx
+
+PYBIND11_MODULE(_swifftx_native, module) { ringmill::swifftx::define(module); }

@@ -1,0 +1,59 @@
+// The bytes of a Python buffer, for as long as a kernel reads them.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+
+namespace ringmill::bindings {
+
+// Make and destroy one with the GIL held. In between the owner cannot resize or free the buffer.
+// Only a buffer with gaps or in another order than C's is copied.
+class BorrowedBytes {
+ public:
+  // An error calls the object `name`, or `name[index]`.
+  BorrowedBytes(pybind11::handle object, const char* name, Py_ssize_t index = -1) {
+    if (PyObject_CheckBuffer(object.ptr()) == 0) {
+      refuse(
+          name, index,
+          PyUnicode_Check(object.ptr()) ? "str; encode it first" : Py_TYPE(object.ptr())->tp_name);
+    }
+    if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_FULL_RO) != 0) {
+      throw pybind11::error_already_set();
+    }
+    if (view_.format != nullptr && std::strcmp(view_.format, "O") == 0) {
+      PyBuffer_Release(&view_);
+      refuse(name, index, "an array of objects");
+    }
+    if (PyBuffer_IsContiguous(&view_, 'C') == 0) {
+      PyBuffer_Release(&view_);
+      const auto copy =
+          pybind11::reinterpret_steal<pybind11::object>(PyBytes_FromObject(object.ptr()));
+      if (!copy || PyObject_GetBuffer(copy.ptr(), &view_, PyBUF_SIMPLE) != 0) {
+        throw pybind11::error_already_set();
+      }
+    }
+  }
+
+  BorrowedBytes(const BorrowedBytes&) = delete;
+  BorrowedBytes& operator=(const BorrowedBytes&) = delete;
+  ~BorrowedBytes() { PyBuffer_Release(&view_); }
+
+  const std::uint8_t* data() const { return static_cast<const std::uint8_t*>(view_.buf); }
+  std::size_t size() const { return view_.len; }
+
+ private:
+  [[noreturn]] static void refuse(std::string name, Py_ssize_t index, const char* found) {
+    if (index >= 0) {
+      name += "[" + std::to_string(index) + "]";
+    }
+    throw pybind11::type_error(name + " must be bytes or another buffer, not " + found + ".");
+  }
+
+  Py_buffer view_{};
+};
+
+}  // namespace ringmill::bindings

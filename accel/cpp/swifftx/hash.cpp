@@ -1,0 +1,150 @@
+#include "swifftx/hash.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "swifftx/big_endian.hpp"
+#include "swifftx/constants.hpp"
+
+namespace ringmill::swifftx {
+namespace {
+
+// The last payload ends with the padded length in 8 bytes and the digest's size in 2.
+constexpr std::size_t kTrailerAt = kCounterAt - 10;
+
+void store_digest_bits(unsigned digest_bits, Byte* bytes) {
+  bytes[0] = digest_bits >> 8;
+  bytes[1] = digest_bits;
+}
+
+Chaining derive_initial_value(unsigned digest_bits) {
+  Byte block[kBlockSize]{};
+  std::copy_n(kMasterValue, kChainingSize, block);
+  store_digest_bits(digest_bits, block + kChainingSize);
+  Chaining chaining;
+  kPortableKernels.compress(block, 1, chaining.data());
+  return chaining;
+}
+
+void absorb(const Parameters& parameters, Progress& progress, const Byte* payloads,
+            std::size_t count) {
+  if (count > 0) {
+    parameters.kernels->absorb(progress.chaining.data(), progress.counter, parameters.salt.data(),
+                               payloads, count);
+    progress.counter += count * kPayloadBits;
+  }
+}
+
+// Compresses all of a message's end but its last block, which it writes to `block`.
+void close_but_for_last_block(const Parameters& parameters, Progress progress, const Byte* data,
+                              std::uint64_t bits, Byte* block) {
+  const std::size_t whole_payloads = bits / kPayloadBits;
+  absorb(parameters, progress, data, whole_payloads);
+  data += whole_payloads * kPayloadSize;
+  const std::size_t whole_bytes = bits % kPayloadBits / 8;
+  const unsigned odd_bits = bits % 8;
+
+  Byte* payload = block + kChainingSize;
+  std::fill_n(payload, kPayloadSize, 0);
+  std::copy_n(data, whole_bytes, payload);
+  const unsigned kept = odd_bits == 0 ? 0 : data[whole_bytes] & 0xff00U >> odd_bits;
+  payload[whole_bytes] = kept | 0x80U >> odd_bits;
+
+  // Three departures from HAIFA, which the submitted program's digests depend on: the length is
+  // rounded up to take in the padding's first byte, a trailer that would just fit goes in a
+  // further block, and the counter has only the bits before a block.
+  const std::uint64_t padded_bits = progress.counter + 8 * (whole_bytes + 1);
+  if (kChainingSize + whole_bytes + 1 >= kTrailerAt) {
+    absorb(parameters, progress, payload, 1);
+    std::fill_n(payload, kPayloadSize, 0);
+    progress.counter = 0;
+  }
+  std::copy_n(progress.chaining.data(), kChainingSize, block);
+  store_big_endian(padded_bits, block + kTrailerAt);
+  store_digest_bits(parameters.digest_bits, block + kTrailerAt + 8);
+  store_big_endian(progress.counter, block + kCounterAt);
+  std::copy_n(parameters.salt.data(), kSaltSize, block + kSaltAt);
+}
+
+}  // namespace
+
+const Kernels& kernels_of([[maybe_unused]] simd::KernelSet set) {
+#if defined(RINGMILL_HAS_AVX2) || defined(RINGMILL_HAS_NEON)
+  if (set != simd::KernelSet::kPortable) {
+    return kVectorKernels;
+  }
+#endif
+  return kPortableKernels;
+}
+
+const Chaining& initial_value(unsigned digest_bits) {
+  static const std::pair<unsigned, Chaining> values[] = {{224, derive_initial_value(224)},
+                                                         {256, derive_initial_value(256)},
+                                                         {384, derive_initial_value(384)},
+                                                         {512, derive_initial_value(512)}};
+  for (const auto& [bits, value] : values) {
+    if (bits == digest_bits) {
+      return value;
+    }
+  }
+  throw std::invalid_argument("A SWIFFTX digest has 224, 256, 384 or 512 bits.");
+}
+
+void finish(const Parameters& parameters, Progress progress, const Byte* data, std::uint64_t bits,
+            Byte* digest) {
+  Byte block[kBlockSize];
+  close_but_for_last_block(parameters, progress, data, bits, block);
+  parameters.kernels->compress(block, 1, progress.chaining.data());
+  parameters.kernels->smooth(progress.chaining.data(), 1, parameters.digest_size(), digest);
+}
+
+void hash_messages(const Parameters& parameters, const Message* messages, std::size_t count,
+                   Byte* digests) {
+  // The tables of compression and of smoothing do not fit in the first-level cache together, so
+  // each has a long turn.
+  constexpr std::size_t kBlocksAtOnce = 8;
+  constexpr std::size_t kTurn = 128;
+  const Progress start{initial_value(parameters.digest_bits), 0};
+  Byte blocks[kBlocksAtOnce * kBlockSize];
+  Byte chainings[kTurn * kChainingSize];
+  for (std::size_t first = 0; first < count; first += kTurn) {
+    const std::size_t in_turn = std::min(kTurn, count - first);
+    for (std::size_t done = 0; done < in_turn; done += kBlocksAtOnce) {
+      const std::size_t at_once = std::min(kBlocksAtOnce, in_turn - done);
+      for (std::size_t n = 0; n < at_once; ++n) {
+        const Message& message = messages[first + done + n];
+        close_but_for_last_block(parameters, start, message.data, std::uint64_t{8} * message.size,
+                                 blocks + n * kBlockSize);
+      }
+      parameters.kernels->compress(blocks, at_once, chainings + done * kChainingSize);
+    }
+    parameters.kernels->smooth(chainings, in_turn, parameters.digest_size(),
+                               digests + first * parameters.digest_size());
+  }
+}
+
+Hasher::Hasher(const Parameters& parameters)
+    : parameters_(parameters), progress_{initial_value(parameters.digest_bits), 0} {}
+
+void Hasher::update(const Byte* data, std::size_t size) {
+  if (pending_size_ > 0) {
+    const std::size_t taken = std::min(size, kPayloadSize - pending_size_);
+    std::copy_n(data, taken, pending_.data() + pending_size_);
+    pending_size_ += taken;
+    if (pending_size_ < kPayloadSize) {
+      return;
+    }
+    absorb(parameters_, progress_, pending_.data(), 1);
+    data += taken;
+    size -= taken;
+  }
+  absorb(parameters_, progress_, data, size / kPayloadSize);
+  pending_size_ = size % kPayloadSize;
+  std::copy_n(data + (size - pending_size_), pending_size_, pending_.data());
+}
+
+void Hasher::digest(Byte* digest) const {
+  finish(parameters_, progress_, pending_.data(), 8 * pending_size_, digest);
+}
+
+}  // namespace ringmill::swifftx

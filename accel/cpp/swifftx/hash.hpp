@@ -1,0 +1,65 @@
+// SWIFFTX over a kernel set: padding, messages that come in pieces, and batches of them.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "simd/kernel_set.hpp"
+#include "swifftx/kernels.hpp"
+
+namespace ringmill::swifftx {
+
+using Chaining = std::array<Byte, kChainingSize>;
+using Salt = std::array<Byte, kSaltSize>;
+
+const Kernels& kernels_of(simd::KernelSet set);
+
+// Throws std::invalid_argument unless `digest_bits` is 224, 256, 384 or 512.
+const Chaining& initial_value(unsigned digest_bits);
+
+// What stays the same throughout a message.
+struct Parameters {
+  const Kernels* kernels;
+  unsigned digest_bits;
+  Salt salt;
+
+  std::size_t digest_size() const { return digest_bits / 8; }
+};
+
+// A message so far, at the end of a block.
+struct Progress {
+  Chaining chaining;
+  std::uint64_t counter;  // bits
+};
+
+// Ends a message with `bits` more bits; those of a last, partial byte are its highest.
+void finish(const Parameters& parameters, Progress progress, const Byte* data, std::uint64_t bits,
+            Byte* digest);
+
+struct Message {
+  const Byte* data;
+  std::size_t size;
+};
+
+// Writes the digests back to back.
+void hash_messages(const Parameters& parameters, const Message* messages, std::size_t count,
+                   Byte* digests);
+
+// One message, in pieces of any size. Threads that share one need a lock.
+class Hasher {
+ public:
+  explicit Hasher(const Parameters& parameters);
+
+  void update(const Byte* data, std::size_t size);
+  void digest(Byte* digest) const;
+  std::size_t digest_size() const { return parameters_.digest_size(); }
+
+ private:
+  Parameters parameters_;
+  Progress progress_;
+  std::array<Byte, kPayloadSize> pending_{};
+  std::size_t pending_size_ = 0;  // below kPayloadSize
+};
+
+}  // namespace ringmill::swifftx

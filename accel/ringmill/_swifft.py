@@ -1,0 +1,110 @@
+"""The parts of SWIFFTX on their own: SWIFFT, its packing, and the compression function."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ringmill import _simd, _swifftx_native
+from ringmill._buffer import Buffer
+from ringmill._constants import COMPRESS_SIZE, DEGREE, KEY_COUNT, KEY_ROWS, MODULUS
+
+_STANDARD_KEYS = _swifftx_native.standard_keys()
+
+
+def _checked_blocks(blocks: Buffer, size: int, name: str = "blocks") -> Buffer:
+    """Refuse an array whose bytes are unlikely to be the blocks that its owner means."""
+    if isinstance(blocks, np.ndarray):
+        if blocks.dtype != np.uint8:
+            raise TypeError(
+                f"{name} has dtype {blocks.dtype}, but must have uint8; "
+                "convert its values with astype, or take its memory with view."
+            )
+        if blocks.ndim > 1 and blocks.shape[-1] != size:
+            raise ValueError(
+                f"{name} has rows of {blocks.shape[-1]} bytes, but a block has {size}."
+            )
+    return blocks
+
+
+def _integers(values: ArrayLike, name: str) -> NDArray[np.integer[Any]]:
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must hold integers of up to 64 bits, not {array.dtype}.")
+    return array
+
+
+def _key_rows(key: ArrayLike, m: int) -> NDArray[np.uint16]:
+    if not 1 <= operator.index(m) <= KEY_ROWS:
+        raise ValueError(f"m is {m}, but must be from 1 to {KEY_ROWS}.")
+    array = _integers(key, "key")
+    if array.ndim == 0:
+        if not 0 <= int(array) < KEY_COUNT:
+            raise ValueError(f"key is {array}, but must be 0, 1, 2 or an array of shape (m, 64).")
+        return _STANDARD_KEYS[int(array), :m]
+    if array.shape != (m, DEGREE):
+        raise ValueError(f"key has shape {array.shape}, but m = {m} needs ({m}, {DEGREE}).")
+    wide = array if array.itemsize > 1 else array.astype(np.int16)
+    return (wide % wide.dtype.type(MODULUS)).astype(np.uint16)
+
+
+def residues(blocks: Buffer, m: int, key: ArrayLike) -> NDArray[np.uint16]:
+    """Return what `swifft` does, as uint16."""
+    rows = _key_rows(key, m)
+    return _swifftx_native.swifft(_simd.active(), rows, _checked_blocks(blocks, 8 * m))
+
+
+def _flat_bytes(blocks: Buffer, size: int, name: str) -> NDArray[np.uint8]:
+    try:
+        view = memoryview(_checked_blocks(blocks, size, name))  # type: ignore[arg-type]
+    except TypeError:
+        if isinstance(blocks, np.ndarray):
+            raise
+        raise TypeError(
+            f"{name} must be bytes or another buffer, not {type(blocks).__name__}."
+        ) from None
+    return np.frombuffer(view if view.c_contiguous else view.tobytes(), np.uint8)
+
+
+def swifft(
+    blocks: Buffer, m: int = 32, key: ArrayLike = 0, signs: Buffer | None = None
+) -> NDArray[np.int64]:
+    """Return SWIFFT of each block of 8 m bytes, as a row of 64 residues from 0 to 256.
+
+    `key` is 0, 1 or 2, for the first m rows of the randomizers A0, A1 or A2, or an (m, 64) array
+    of evaluations, taken modulo 257. `signs` is as long as `blocks`, or one block for them all:
+    where it has a bit set, the input's bit counts as -1.
+    """
+    if signs is None:
+        return residues(blocks, m, key).astype(np.int64)
+    rows = _key_rows(key, m)
+    bits = _flat_bytes(blocks, 8 * m, "blocks")
+    mask = _flat_bytes(signs, 8 * m, "signs")
+    if len(mask) not in (len(bits), 8 * m):
+        raise ValueError(
+            f"signs has {len(mask)} bytes, but must have one block's {8 * m}, "
+            f"or the {len(bits)} of blocks."
+        )
+    unsigned = residues(bits, m, rows)
+    negated = residues(bits.reshape(-1, 8 * m) & mask.reshape(-1, 8 * m), m, rows)
+    # SWIFFT is linear, and the first sum took the negated bits as +1.
+    return ((unsigned + 2 * (MODULUS - negated)) % MODULUS).astype(np.int64)
+
+
+def pack(residues: ArrayLike) -> NDArray[np.uint8]:
+    """Return each row of 64 residues, from 0 to 256, as a row of 65 bytes."""
+    array = _integers(residues, "residues")
+    if array.ndim not in (1, 2) or array.shape[-1] != DEGREE:
+        raise ValueError(f"residues has shape {array.shape}, but must have (count, 64) or (64,).")
+    if array.size and not 0 <= int(array.min()) <= int(array.max()) < MODULUS:
+        place = np.argwhere((array < 0) | (array.astype(np.uint64) >= MODULUS))[0].tolist()
+        raise ValueError(f"residues{place} is {array[tuple(place)]}, but must be from 0 to 256.")
+    return _swifftx_native.pack(array.astype(np.uint16, copy=False).reshape(-1, DEGREE))
+
+
+def compress(blocks: Buffer) -> NDArray[np.uint8]:
+    """Return SWIFFTX's compression of each block of 256 bytes, as a row of 65 bytes."""
+    return _swifftx_native.compress(_simd.active(), _checked_blocks(blocks, COMPRESS_SIZE))

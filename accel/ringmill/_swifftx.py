@@ -1,0 +1,175 @@
+"""SWIFFTX for callers: hashlib's protocol, one message at a call, and batches."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+from typing import ClassVar, TypeVar
+
+from ringmill import _chain, _simd, _swifftx_native
+from ringmill._buffer import Buffer
+from ringmill._constants import BLOCK_SIZE, DEFAULT_SALT
+from ringmill._workers import fan_out, thread_count
+
+_Self = TypeVar("_Self", bound="Swifftx")
+
+# About the work that pays for starting a thread.
+_BLOCKS_PER_SLICE = 1024
+
+
+class Swifftx:
+    """A message being hashed, with the methods and attributes of hashlib's objects.
+
+    `salt` is 8 bytes; None means the submission's default, which is not zero. `usedforsecurity`
+    is ignored. Threads may share an object: each call happens wholly before or after any other.
+    """
+
+    __slots__ = ("_hasher",)
+
+    name: ClassVar[str]
+    digest_size: ClassVar[int]
+    block_size: ClassVar[int] = BLOCK_SIZE
+
+    def __init__(
+        self, data: Buffer = b"", salt: Buffer | None = None, *, usedforsecurity: bool = True
+    ) -> None:
+        self._hasher = _swifftx_native.Hasher(
+            _simd.active(), 8 * self.digest_size, DEFAULT_SALT if salt is None else salt
+        )
+        self._hasher.update(data)
+
+    def update(self, data: Buffer, /) -> None:
+        """Append the bytes of any buffer to the message."""
+        self._hasher.update(data)
+
+    def digest(self) -> bytes:
+        """Return the digest of the message so far, which may still grow."""
+        return self._hasher.digest()
+
+    def hexdigest(self) -> str:
+        """Return the digest in lower-case hexadecimal."""
+        return self._hasher.digest().hex()
+
+    def copy(self: _Self) -> _Self:
+        """Return an independent object with the same message so far."""
+        twin = object.__new__(type(self))
+        twin._hasher = self._hasher.copy()
+        return twin
+
+    __copy__ = copy
+
+    def __deepcopy__(self: _Self, memo: object) -> _Self:
+        return self.copy()
+
+    def __repr__(self) -> str:
+        return f"<{self.name} hash object at {id(self):#x}>"
+
+
+class swifftx224(Swifftx):  # noqa: N801
+    """SWIFFTX with a digest of 28 bytes, used as `hashlib.sha3_224` is."""
+
+    __slots__ = ()
+    name = "swifftx-224"
+    digest_size = 28
+
+
+class swifftx256(Swifftx):  # noqa: N801
+    """SWIFFTX with a digest of 32 bytes, used as `hashlib.sha3_256` is."""
+
+    __slots__ = ()
+    name = "swifftx-256"
+    digest_size = 32
+
+
+class swifftx384(Swifftx):  # noqa: N801
+    """SWIFFTX with a digest of 48 bytes, used as `hashlib.sha3_384` is."""
+
+    __slots__ = ()
+    name = "swifftx-384"
+    digest_size = 48
+
+
+class swifftx512(Swifftx):  # noqa: N801
+    """SWIFFTX with a digest of 64 bytes, used as `hashlib.sha3_512` is."""
+
+    __slots__ = ()
+    name = "swifftx-512"
+    digest_size = 64
+
+
+_CLASSES = {224: swifftx224, 256: swifftx256, 384: swifftx384, 512: swifftx512}
+
+
+def new(
+    name: str, data: Buffer = b"", salt: Buffer | None = None, *, usedforsecurity: bool = True
+) -> Swifftx:
+    """Return a hash object for an algorithm such as "swifftx-256", in any letter case."""
+    return _CLASSES[_chain.digest_bits_of(name)](data, salt)
+
+
+def digest(
+    data: Buffer,
+    algorithm: str = "swifftx-256",
+    salt: Buffer | None = None,
+    message_bits: int | None = None,
+) -> bytes:
+    """Return the digest of one message.
+
+    `message_bits` gives a length that is not whole bytes. The message then ends in the highest
+    bits of the last byte of `data`, whose other bits are ignored.
+    """
+    digest_bits = _chain.digest_bits_of(algorithm)
+    return _chain.finish(
+        _chain.initial_value(digest_bits),
+        0,
+        DEFAULT_SALT if salt is None else salt,
+        data,
+        None if message_bits is None else operator.index(message_bits),
+        digest_bits,
+    )
+
+
+def _messages_per_slice(messages: tuple[Buffer, ...]) -> int:
+    """Judge by the first messages how many are worth a thread."""
+    blocks = 0
+    for count, message in enumerate(messages[:_BLOCKS_PER_SLICE], 1):
+        blocks += 1 + getattr(message, "nbytes", operator.length_hint(message)) // BLOCK_SIZE
+        if blocks >= _BLOCKS_PER_SLICE:
+            return count
+    return _BLOCKS_PER_SLICE
+
+
+def hash_many(
+    messages: Iterable[Buffer],
+    algorithm: str = "swifftx-256",
+    salt: Buffer | None = None,
+    workers: int | None = 1,
+) -> list[bytes]:
+    """Return the digest of each message, in order.
+
+    Up to `workers` threads share a large batch; -1 means one for each core.
+    """
+    if isinstance(messages, bytes | bytearray | memoryview | str):
+        raise TypeError(
+            f"messages must be a collection of messages, not {type(messages).__name__}; "
+            "use digest() for one."
+        )
+    digest_bits = _chain.digest_bits_of(algorithm)
+    threads = thread_count(workers)
+    kernels = _simd.active()
+    batch = tuple(messages)
+    digests = [b""] * len(batch)
+
+    def hash_slice(start: int, stop: int) -> None:
+        _swifftx_native.hash_objects(
+            kernels,
+            batch,
+            start,
+            stop,
+            DEFAULT_SALT if salt is None else salt,
+            digest_bits,
+            digests,
+        )
+
+    fan_out(hash_slice, len(batch), threads, _messages_per_slice(batch) if threads > 1 else 1)
+    return digests
