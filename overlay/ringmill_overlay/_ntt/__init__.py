@@ -1,0 +1,11 @@
+"""The host's side of the iterative NTT engine."""
+
+from ringmill_overlay._ntt.codec import Codec
+from ringmill_overlay._ntt.parameters import Parameters
+
+__all__ = ["Codec", "Parameters", "generated_sources"]
+
+
+def generated_sources() -> dict[str, str]:
+    """Return no files: the twiddles travel with each request."""
+    return {}

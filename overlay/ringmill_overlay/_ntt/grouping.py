@@ -1,0 +1,63 @@
+"""Turns broadcasting into groups of results that share an operand, which then travels once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from ringmill_overlay._ntt.packets import Polynomials
+from ringmill_overlay._ntt.twiddles import Indices
+
+
+class Groups(NamedTuple):
+    """Inner products of vectors of polynomials: [g, r] is that of kept[g] and others[picks[g, r]].
+
+    It belongs at `places[g, r]` of the flattened batch. A vector is `(terms, limbs, n)`.
+    """
+
+    kept: Polynomials
+    others: Polynomials
+    picks: Indices
+    places: Indices
+
+    @property
+    def form(self) -> tuple[int, int]:
+        """The rows and terms. Groups of one form can share a packet."""
+        return self.picks.shape[1], self.kept.shape[1]
+
+
+def group(a: Polynomials, b: Polynomials, first_place: int) -> Groups:
+    """Return the groups for two batches of vectors that broadcast, and are not empty."""
+    kept, others = (a, b) if a.size < b.size else (b, a)
+    batch = np.broadcast_shapes(a.shape[:-3], b.shape[:-3])
+    kept_batch = (1,) * (len(batch) + 3 - kept.ndim) + kept.shape[:-3]
+    # The axes along which the kept operand repeats go last, and become the rows.
+    axes = sorted(range(len(batch)), key=lambda axis: kept_batch[axis] == 1)
+
+    def numbered(shape: tuple[int, ...]) -> Indices:
+        numbers = np.broadcast_to(np.arange(prod(shape)).reshape(shape), batch)
+        return numbers.transpose(axes).reshape(prod(kept_batch), -1)
+
+    vectors = (-1, *a.shape[-3:])
+    return Groups(
+        kept.reshape(vectors),
+        others.reshape(vectors),
+        numbered(others.shape[:-3]),
+        numbered(batch) + first_place,
+    )
+
+
+def merge(parts: Sequence[Groups]) -> Groups:
+    """Return groups of one form as one."""
+    if len(parts) == 1:
+        return parts[0]
+    starts = np.cumsum([0] + [len(part.others) for part in parts[:-1]]).tolist()
+    return Groups(
+        np.concatenate([part.kept for part in parts]),
+        np.concatenate([part.others for part in parts]),
+        np.concatenate([part.picks + start for part, start in zip(parts, starts, strict=True)]),
+        np.concatenate([part.places for part in parts]),
+    )

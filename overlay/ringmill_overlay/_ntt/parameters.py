@@ -1,0 +1,113 @@
+"""The parameters of an engine: chosen for a design, or read back from its abilities."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ringmill._engine import EngineError
+from ringmill._ring import Ring
+from ringmill_overlay._ntt.twiddles import Limb, limbs_of
+
+LAYOUT_VERSION = 1
+MAX_BUTTERFLIES = 64
+MAX_N = 16384  # two tables and two operands of 64-bit words must fit one packet
+MAX_TERMS = 1023  # the width of that field
+
+_DSP_OPERAND_BITS = 17
+_WATCHDOG_CYCLES = 1 << 18  # the shell takes this long a silence for a hang
+
+
+@dataclass(frozen=True, slots=True)
+class Parameters:
+    """Those of `ntt_engine.sv`. The defaults make the engine that takes its ring at run time."""
+
+    butterflies: int = 8
+    width: int = 32
+    word_bits: int = 8
+    min_log_n: int = 6
+    max_log_n: int = 12
+    log_factors: int = 14
+
+    @classmethod
+    def for_design(cls, ring: Ring | None, butterflies: int) -> Parameters:
+        """Return the smallest engine for a ring, or the general one, or raise ValueError."""
+        if not 1 <= butterflies <= MAX_BUTTERFLIES or butterflies.bit_count() != 1:
+            raise ValueError(
+                f"The iterative engine takes a power of two from 1 to {MAX_BUTTERFLIES} "
+                f"butterflies, not {butterflies}."
+            )
+        if ring is None:
+            return cls(butterflies, min_log_n=max(6, butterflies.bit_length()))
+
+        limbs = limbs_of(ring)
+        if not limbs:
+            raise ValueError(f"{ring} has no transform, so no NTT engine can be built for it.")
+        if not 4 <= ring.n <= MAX_N:
+            raise ValueError(f"The iterative engine takes n from 4 to {MAX_N}, not {ring.n}.")
+        pairs = any(limb.pairs for limb in limbs)
+        most = ring.n // (4 if pairs else 2)
+        if butterflies > most:
+            raise ValueError(
+                f"{ring} has work for at most {most} butterflies at a time, not {butterflies}."
+            )
+        log_n = ring.n.bit_length() - 1
+        if (3 * log_n + 5) * ring.n // (2 * butterflies) >= _WATCHDOG_CYCLES:
+            raise ValueError(
+                f"With {butterflies} butterfly, a product at n = {ring.n} would outlast the "
+                f"shell's watchdog of {_WATCHDOG_CYCLES} cycles. Use more butterflies."
+            )
+
+        # The longest word that q = 1 mod 2^word_bits allows gives the fewest reduction steps.
+        zeros = min(((limb.q - 1) & (1 - limb.q)).bit_length() - 1 for limb in limbs)
+        width = max(limb.q.bit_length() for limb in limbs)
+        word_bits = min(zeros, _DSP_OPERAND_BITS)
+        return cls(butterflies, width, word_bits, log_n, log_n, log_n + (4 if pairs else 2))
+
+    @classmethod
+    def from_abilities(cls, abilities: int) -> Parameters:
+        version, log_butterflies, *rest = abilities.to_bytes(8, "little")[:7]
+        if version != LAYOUT_VERSION:
+            raise EngineError(
+                "unavailable",
+                f"The overlay's NTT engine has payload layout {version}, but this ringmill knows "
+                f"only layout {LAYOUT_VERSION}. Build the overlay again.",
+            )
+        return cls(1 << log_butterflies, *rest)
+
+    def verilog(self) -> dict[str, int]:
+        """Return the overrides for an instance of `ntt_engine`."""
+        return {
+            "Butterflies": self.butterflies,
+            "Width": self.width,
+            "WordBits": self.word_bits,
+            "MinLogN": self.min_log_n,
+            "MaxLogN": self.max_log_n,
+            "LogFactors": self.log_factors,
+        }
+
+    @property
+    def radix(self) -> int:
+        """Montgomery's R."""
+        return 1 << self.word_bits * -(-self.width // self.word_bits)
+
+    @property
+    def coefficient_type(self) -> str:
+        """The numpy type of a coefficient in a payload."""
+        return "<u4" if self.width <= 32 else "<u8"
+
+    def takes_size(self, n: int) -> bool:
+        return 1 << self.min_log_n <= n <= 1 << self.max_log_n
+
+    def takes(self, limb: Limb) -> bool:
+        return (
+            self.takes_size(limb.n)
+            and limb.q.bit_length() <= self.width
+            and limb.q % (1 << self.word_bits) == 1
+            and (not limb.pairs or limb.n >= 4 * self.butterflies)
+            and self.most_terms(limb) >= 1
+        )
+
+    def most_terms(self, limb: Limb) -> int:
+        """Return how many polynomials the engine can keep beside its tables."""
+        slots = (1 << self.log_factors) // limb.n
+        return min((slots - 3) // 2 if limb.pairs else slots - 2, MAX_TERMS)

@@ -1,0 +1,69 @@
+"""Jobs that an engine can run whatever its parameters, to check it and to time it."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+
+from ringmill._jobs import RingJob, RingKind
+from ringmill._ring import Ring
+from ringmill_overlay._link import Workload
+from ringmill_overlay._ntt.parameters import Parameters
+from ringmill_overlay._ntt.twiddles import limbs_of
+
+
+def random_job(kind: RingKind, *batches: tuple[int, ...]) -> RingJob:
+    """Return the same job every time, with an operand for each shape of batch."""
+    ring = kind.ring
+    polynomial = (len(ring.q), ring.n) if isinstance(ring.q, tuple) else (ring.n,)
+    random = np.random.default_rng(0)
+    operands = [random.integers(0, 1 << 64, batch + polynomial, np.uint64) for batch in batches]
+    arrays, shape, dtype = ring._check(
+        kind.operation, operands, domain=kind.domain, transpose=kind.transpose
+    )
+    return RingJob(kind, tuple(arrays), shape, dtype)
+
+
+@cache
+def widest_ring(engine: Parameters, n: int) -> Ring:
+    """Return the ring of this size with the largest prime that the engine takes."""
+    step = max(n, 1 << engine.word_bits)
+    for wrap in ("negacyclic", "cyclic"):
+        for q in range((1 << engine.width) - step + 1, 1, -step):
+            ring = Ring(n, q, wrap=wrap)
+            if any(map(engine.takes, limbs_of(ring))):
+                return ring
+    raise ValueError(f"No prime of {engine.width} bits has a transform of size {n}.")
+
+
+def typical_ring(engine: Parameters) -> Ring:
+    """Return the ring of the report for the general engine, and its own size for any other."""
+    if engine.min_log_n < engine.max_log_n:
+        return Ring.named("she-1024")
+    return widest_ring(engine, 1 << engine.max_log_n)
+
+
+def known_answers(engine: Parameters) -> list[tuple[RingKind, list[RingJob]]]:
+    ring = widest_ring(engine, 1 << engine.min_log_n)
+    jobs = [
+        random_job(RingKind("ntt", ring), ()),
+        random_job(RingKind("intt", ring), ()),
+        random_job(RingKind("pointwise", ring), (), ()),
+        random_job(RingKind("multiply", ring), (), ()),
+        random_job(RingKind("matvec", ring, domain="ntt"), (2, 2), (2,)),
+        random_job(RingKind("multiply", Ring.named("ml-kem")), (), ()),
+    ]
+    return [(job.kind, [job]) for job in jobs]
+
+
+def workloads(engine: Parameters) -> list[Workload]:
+    ring, kem = typical_ring(engine), Ring.named("ml-kem")
+    transforms = random_job(RingKind("ntt", ring), (16,))
+    products = random_job(RingKind("multiply", ring), (16,), (16,))
+    matrices = random_job(RingKind("matvec", kem, domain="ntt"), (8, 3, 3), (8, 3))
+    return [
+        Workload(f"ntt, n = {ring.n}", transforms.kind, [transforms], 16, "transform"),
+        Workload(f"multiply, n = {ring.n}", products.kind, [products], 16, "product"),
+        Workload("matvec, ML-KEM 3 x 3", matrices.kind, [matrices], 8, "product"),
+    ]
