@@ -6,6 +6,7 @@ Bulk data stays in buffers, which an engine only reads.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import Any, ClassVar, Literal
@@ -115,3 +116,14 @@ class RingJob:
 
 Job = PieceJob | RecordsJob | BlocksJob | RingJob
 Result = bytes | NDArray[Any]
+
+
+def same_results(ours: Sequence[Result], theirs: Sequence[Result]) -> bool:
+    """Whether two engines' results agree in type, shape and every bit."""
+    return len(ours) == len(theirs) and all(map(_same_result, ours, theirs))
+
+
+def _same_result(a: Result, b: Result) -> bool:
+    if isinstance(a, bytes) or isinstance(b, bytes):
+        return isinstance(a, bytes) and isinstance(b, bytes) and a == b
+    return a.dtype == b.dtype and np.array_equal(a, b)

@@ -1,0 +1,61 @@
+"""The engine that runs jobs on the processor's kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from ringmill import _chain, _simd, _swifft
+from ringmill._jobs import BlocksJob, Job, Kind, PieceJob, RecordsJob, Result, RingJob, SwifftKind
+
+
+class CpuEngine:
+    """Supports every kind. It has no state, so any number of threads may run it at once."""
+
+    name = "cpu"
+    cycles = 0
+
+    def describe(self) -> Mapping[str, object]:
+        operations = "hash swifft compress multiply pointwise ntt intt matvec".split()  # noqa: SIM905
+        abilities = {"operations": operations, "simd": _simd.active()}
+        return {"abilities": abilities, "build_id": None, "clock_mhz": None}
+
+    def supports(self, kind: Kind) -> bool:
+        return True
+
+    def run(self, kind: Kind, jobs: Sequence[Job]) -> list[Result]:
+        return [_compute(job) for job in jobs]
+
+    def recover(self) -> None:
+        """There is nothing to reset."""
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def _compute(job: Job) -> Result:
+    if isinstance(job, PieceJob):
+        if job.closing_bits is None:
+            return _chain.absorb(job.chaining, job.counter, job.salt, job.data)
+        return _chain.finish(
+            job.chaining, job.counter, job.salt, job.data, job.closing_bits, job.kind.digest_bits
+        )
+    if isinstance(job, RecordsJob):
+        return _chain.hash_records(
+            job.data, job.starts, job.lengths, job.salt, job.kind.digest_bits
+        )
+    if isinstance(job, BlocksJob):
+        if isinstance(job.kind, SwifftKind):
+            return _swifft.residues(job.blocks, job.kind.m, job.kind.key)
+        return _swifft.compress(job.blocks)
+    return _compute_in_ring(job)
+
+
+def _compute_in_ring(job: RingJob) -> Result:
+    kind = job.kind
+    if kind.operation == "matvec":
+        matrix, vector = job.operands
+        return kind.ring.matvec(
+            matrix, vector, domain=kind.domain, transpose=kind.transpose, dtype=job.dtype
+        )
+    result: Result = getattr(kind.ring, kind.operation)(*job.operands, dtype=job.dtype)
+    return result
