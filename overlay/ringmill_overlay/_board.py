@@ -57,15 +57,16 @@ def _choose_bitstream(folder: Path) -> tuple[Path, str, float]:
     from ringmill_overlay._platform import BOARDS
 
     manifest = Manifest.read(folder)
-    if manifest.bitstream is None or manifest.board not in BOARDS:
-        raise ValueError(f"{folder} holds no bitstream: build it with --board, and Vivado on PATH")
+    if manifest.board not in BOARDS:
+        raise ValueError(f"{folder} is for the simulator alone: build it again with --board")
     needed = BOARDS[manifest.board].machine
     if needed != platform.machine():
         raise ValueError(
             f"{folder} was built for the {manifest.board}, which is {needed};"
             f" this machine is {platform.machine()}"
         )
-    return manifest.bitstream.verified(folder), manifest.build_id, manifest.clock_mhz
+    bitstream, timing = manifest.find_bitstream(folder)
+    return bitstream, manifest.build_id, timing.clock_mhz
 
 
 @contextmanager

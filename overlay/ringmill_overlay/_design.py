@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
+from ringmill._ring import Ring
+from ringmill_overlay._ntt import Parameters
+
 NTT_ARCHITECTURES = ("iterative",)
-BUTTERFLY_COUNTS = (1, 2, 4, 8, 16, 32)
+SWIFFT_TRANSFORMS = ("tables", "diminished-one")
 
 
 class Instance(NamedTuple):
@@ -22,20 +25,36 @@ class Design:
     swifftx: bool = True
     ntt: str | None = "iterative"
     butterflies: int = 8
+    ring: Ring | None = None  # without one, the ring is chosen at run time
+    swifft_transform: str = "tables"
 
     def __post_init__(self) -> None:
-        if self.ntt is not None and self.ntt not in NTT_ARCHITECTURES:
-            known = ", ".join(NTT_ARCHITECTURES)
-            raise ValueError(f"there is no NTT architecture {self.ntt!r}; there is {known}")
-        if self.butterflies not in BUTTERFLY_COUNTS:
-            known = ", ".join(map(str, BUTTERFLY_COUNTS))
-            raise ValueError(f"the butterflies must number one of {known}, not {self.butterflies}")
+        if self.ntt is not None:
+            _require_one_of(NTT_ARCHITECTURES, self.ntt, "the NTT architecture")
+        _require_one_of(SWIFFT_TRANSFORMS, self.swifft_transform, "the SWIFFT transform")
 
     def instances(self) -> dict[str, Instance]:
-        """Return each engine by the name of its slot, which is also its folder under rtl/."""
+        """Return each engine by the name of its slot, which is also its folder under rtl/.
+
+        Raises ValueError, with the reason, if an engine cannot be built as asked.
+        """
         instances = {}
         if self.swifftx:
-            instances["swifftx"] = Instance("swifftx_engine", {})
+            diminished = self.swifft_transform == "diminished-one"
+            instances["swifftx"] = Instance("swifftx_engine", {"DiminishedOne": diminished})
         if self.ntt is not None:
-            instances["ntt"] = Instance("ntt_engine", {"Butterflies": self.butterflies})
+            parameters = Parameters.for_design(self.ring, self.butterflies)
+            instances["ntt"] = Instance("ntt_engine", parameters.verilog())
         return instances
+
+    def describe(self) -> dict[str, object]:
+        """Return the choices, ready for JSON."""
+        choices = {field.name: getattr(self, field.name) for field in fields(self)}
+        if self.ring is not None:
+            choices["ring"] = {key: getattr(self.ring, key) for key in ("n", "q", "wrap")}
+        return choices
+
+
+def _require_one_of(known: tuple[str, ...], given: str, what: str) -> None:
+    if given not in known:
+        raise ValueError(f"{what} must be {' or '.join(known)}, not {given!r}")

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ringmill._cpu import CpuEngine
 from ringmill._engine import EngineError
-from ringmill._jobs import Job, Kind, Result
+from ringmill._jobs import Job, Kind, Result, same_results
 from ringmill_overlay._link import Codec, Cycles, Link, Words
 from ringmill_overlay._packets import (
     LAST_BATCH,
@@ -18,7 +19,7 @@ from ringmill_overlay._packets import (
     frame_request,
     parse_reply,
 )
-from ringmill_overlay._slots import SLOTS, make_codec
+from ringmill_overlay._slots import CODECS, SLOTS
 from ringmill_overlay._transport import Transport
 
 _LOOPBACK_WORDS = 256
@@ -49,9 +50,9 @@ class OverlayEngine:
         self.cycles = 0
         self.release: Callable[[], object] = transport.close
         self.codecs: dict[str, Codec] = {
-            engine: make_codec(engine, abilities)
-            for engine, slot in SLOTS.items()
-            if engine != "loopback" and (abilities := transport.shell.abilities(slot))
+            engine: codec(abilities)
+            for engine, codec in CODECS.items()
+            if (abilities := transport.shell.abilities(SLOTS[engine]))
         }
         self._batch = self._latest_batch = SELF_TEST_BATCH
         self._sequence = 0
@@ -124,8 +125,6 @@ class OverlayEngine:
 
     def _check_known_answers(self) -> None:
         for engine, codec in self.codecs.items():
-            from ringmill._cpu import CpuEngine
-
             for kind, jobs in codec.known_answers():
                 if not same_results(self._compute(kind, jobs), CpuEngine().run(kind, jobs)):
                     raise EngineError(
@@ -140,14 +139,3 @@ class OverlayEngine:
     def _require_open(self) -> None:
         if self._closed:
             raise EngineError("unavailable", "the overlay has been closed")
-
-
-def same_results(ours: Sequence[Result], theirs: Sequence[Result]) -> bool:
-    """Whether two engines' results agree in type, shape and every bit."""
-    return len(ours) == len(theirs) and all(map(_same_result, ours, theirs))
-
-
-def _same_result(a: Result, b: Result) -> bool:
-    if isinstance(a, bytes) or isinstance(b, bytes):
-        return isinstance(a, bytes) and isinstance(b, bytes) and a == b
-    return a.dtype == b.dtype and np.array_equal(a, b)

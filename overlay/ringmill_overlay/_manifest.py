@@ -1,14 +1,12 @@
-"""The file that says what a built overlay's folder holds."""
+"""The files that say what a built overlay's folder holds."""
 
 from __future__ import annotations
 
-import hashlib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from ringmill_overlay._design import Design
 from ringmill_overlay._sources import Sources
 
 MANIFEST = "manifest.json"
@@ -16,60 +14,66 @@ RTL_FOLDER = "rtl"
 
 # No path, and nothing that a tool could take for an option.
 _FileName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$")]
+_Megahertz = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
-class Bitstream(BaseModel):
-    """What Vivado made. The .hwh has the .bit's name."""
+class Timing(BaseModel, frozen=True):
+    """What vivado/build.tcl writes beside a bitstream that has met timing."""
 
-    model_config = ConfigDict(frozen=True)
-
-    file: _FileName
-    bit_sha256: str
-    hwh_sha256: str
+    clock_mhz: _Megahertz
     slack_ns: float
-
-    def verified(self, folder: Path) -> Path:
-        """Return the .bit's path, once both files have proved to be the ones that were built."""
-        bit = folder / self.file
-        for path, digest in ((bit, self.bit_sha256), (bit.with_suffix(".hwh"), self.hwh_sha256)):
-            if sha256_of(path) != digest:
-                raise ValueError(f"{path} is not the file that was built; copy it again")
-        return bit
+    bit_bytes: int
 
 
-class Manifest(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Manifest(BaseModel, frozen=True):
     format: Literal[1]
     build_id: Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
-    design: Design
+    design: dict[str, object]  # for people; the driver asks the overlay itself
     sources: tuple[_FileName, ...]
-    clock_mhz: Annotated[float, Field(gt=0, allow_inf_nan=False)]
-    board: str | None = None
-    bitstream: Bitstream | None = None
+    clock_mhz: _Megahertz
+    board: _FileName | None = None
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:
-        path = folder / MANIFEST
-        if not path.is_file():
+        if not (folder / MANIFEST).is_file():
             raise ValueError(
                 f"{folder} holds no {MANIFEST}: give a folder that `ringmill overlay build` wrote"
             )
-        try:
-            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
-        except ValidationError as error:
-            first = error.errors()[0]
-            cause = ": ".join([*map(str, first["loc"]), first["msg"]])
-            raise ValueError(f"{path} is not a manifest of format 1: {cause}") from None
+        return _read(cls, folder / MANIFEST)
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    @property
+    def stem(self) -> str:
+        """The name of the .bit and the .hwh. No two builds share one, because pynq caches by it."""
+        clock = f"{self.clock_mhz:g}".replace(".", "p")
+        return f"ringmill-{self.build_id}-{self.board}-{clock}mhz"
 
     def read_sources(self, folder: Path) -> Sources:
         """Return the RTL as it now stands in the folder, with any edits."""
         paths = (folder / RTL_FOLDER / name for name in self.sources)
         return Sources({p.name: p.read_text(encoding="utf-8-sig") for p in paths}, self.build_id)
 
+    def find_bitstream(self, folder: Path) -> tuple[Path, Timing]:
+        bit, hwh, record = (folder / f"{self.stem}.{kind}" for kind in ("bit", "hwh", "json"))
+        for path in (bit, hwh, record):
+            if not path.is_file():
+                raise ValueError(
+                    f"{path} is missing; Vivado makes it, when run in that folder as:"
+                    " vivado -mode batch -source vivado/build.tcl"
+                )
+        timing = _read(Timing, record)
+        if bit.stat().st_size != timing.bit_bytes:
+            raise ValueError(f"{bit} should have {timing.bit_bytes:,} bytes; copy it again")
+        return bit, timing
 
-def sha256_of(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+def _read(model: type[_Model], path: Path) -> _Model:
+    try:
+        return model.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+        raise ValueError(f"{path} is damaged, or from another version: {cause}") from None

@@ -32,34 +32,45 @@ DMA_SETTINGS = {
     "c_s2mm_burst_size": 16,
 }
 
+# The DMA is given the first 2 GiB of memory at most, and its addresses have 32 bits.
+DMA_REACH = 1 << 31
+
+# A generous allowance for the DMA and the two interconnects, which only Vivado can synthesise.
+_VENDOR_IP = {"lut": 5_000, "ff": 7_000, "dsp": 0, "bram36": 5}
+
 
 @dataclass(frozen=True)
 class Board:
+    """What Python needs to know of a board. Its part number is in vivado/<name>.tcl."""
+
     name: str
-    part: str
-    family: str  # as Yosys names it
     machine: str  # as its Linux names it
     register_base: int
-    capacity: Mapping[str, int]
+    lut: int
+    dsp: int
+    bram36: int
 
     def address_of(self, peripheral: Peripheral) -> int:
         return self.register_base + peripheral.offset
 
+    def shortages(self, resources: Mapping[str, float]) -> list[str]:
+        """Name each resource of which a design needs more than the chip has to spare."""
+        chip = {"lut": self.lut, "ff": 2 * self.lut, "dsp": self.dsp, "bram36": self.bram36}
+        spare = {name: total - _VENDOR_IP[name] for name, total in chip.items()}
+        return [
+            f"{resources[name]:,} {name.upper()} where {free:,} are free"
+            for name, free in spare.items()
+            if resources[name] > free
+        ]
 
-def _capacity(lut: int, dsp: int, bram36: int) -> dict[str, int]:
-    return {"lut": lut, "ff": 2 * lut, "dsp": dsp, "bram36": bram36}
-
-
-_ZYNQ_7020 = ("xc7z020clg400-1", "xc7", "armv7l", 0x4040_0000, _capacity(53_200, 220, 140))
-_ULTRASCALE = ("xcup", "aarch64", 0xA000_0000)
 
 BOARDS = {
     board.name: board
     for board in (
-        Board("pynq-z1", *_ZYNQ_7020),
-        Board("pynq-z2", *_ZYNQ_7020),
-        Board("kv260", "xck26-sfvc784-2LV-c", *_ULTRASCALE, _capacity(117_120, 1248, 144)),
-        Board("zcu104", "xczu7ev-ffvc1156-2-e", *_ULTRASCALE, _capacity(230_400, 1728, 312)),
+        Board("pynq-z1", "armv7l", 0x4040_0000, lut=53_200, dsp=220, bram36=140),
+        Board("pynq-z2", "armv7l", 0x4040_0000, lut=53_200, dsp=220, bram36=140),
+        Board("kv260", "aarch64", 0xA000_0000, lut=117_120, dsp=1248, bram36=144),
+        Board("zcu104", "aarch64", 0xA000_0000, lut=230_400, dsp=1728, bram36=312),
     )
 }
 SIMULATED_BOARD = BOARDS["pynq-z2"]

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from importlib import import_module
+from collections.abc import Callable
 
+from ringmill_overlay import _ntt, _swifftx
 from ringmill_overlay._link import Codec
 
 SLOTS = {"loopback": 0, "swifftx": 1, "ntt": 2}
 
+# Each takes the abilities that its slot reports.
+CODECS: dict[str, Callable[[int], Codec]] = {"swifftx": _swifftx.Codec, "ntt": _ntt.Codec}
 
-def make_codec(name: str, abilities: int) -> Codec:
-    codec: Codec = import_module(f"ringmill_overlay._{name}").Codec(abilities)
-    return codec
-
-
-def generated_sources(name: str) -> dict[str, str]:
-    return dict(import_module(f"ringmill_overlay._{name}").generated_sources())
+GENERATORS = {"swifftx": _swifftx.generated_sources, "ntt": _ntt.generated_sources}

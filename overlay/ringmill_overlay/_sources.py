@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ringmill_overlay._design import Design, Instance
-from ringmill_overlay._slots import SLOTS, generated_sources
+from ringmill_overlay._slots import GENERATORS, SLOTS
 
 TOP = "ringmill_top"
+_BUILD_PACKAGE = "shell_build_pkg.sv"
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds rtl/, sim/ and vivado/ inside the package. In a checkout they lie beside it.
@@ -45,10 +46,20 @@ class Sources:
     files: Mapping[str, str]
     build_id: str  # 16 hex digits, which the overlay's registers repeat
 
+    @property
+    def edited(self) -> bool:
+        """Whether the files differ from those that the build id was derived from."""
+        hashed = {name: text for name, text in self.files.items() if name != _BUILD_PACKAGE}
+        return fingerprint(hashed) != self.build_id
+
     def write(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in self.files.items():
-            (folder / name).write_text(text, encoding="utf-8")
+        write_files(self.files, folder)
+
+
+def write_files(files: Mapping[str, str], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
 
 
 def fingerprint(*groups: Mapping[str, str]) -> str:
@@ -66,10 +77,10 @@ def gather(design: Design) -> Sources:
     instances = design.instances()
     files = bundled("rtl/common", ".sv") | bundled("rtl/shell", ".sv", ".v")
     for name in instances:
-        files |= bundled(f"rtl/{name}", ".sv") | generated_sources(name)
+        files |= bundled(f"rtl/{name}", ".sv") | GENERATORS[name]()
     files["shell_slot.sv"] = _slot_module({"loopback": Instance("shell_loopback", {})} | instances)
     build_id = fingerprint(files)
-    files["shell_build_pkg.sv"] = _build_package(build_id)
+    files[_BUILD_PACKAGE] = _build_package(build_id)
     names = sorted(files, key=lambda name: (not name.endswith("_pkg.sv"), name))
     return Sources({name: files[name] for name in names}, build_id)
 
@@ -84,6 +95,10 @@ def _build_package(build_id: str) -> str:
     )
 
 
+def _literal(value: int) -> str:
+    return f"1'b{value:d}" if isinstance(value, bool) else str(value)
+
+
 def _slot_module(instances: Mapping[str, Instance]) -> str:
     ports = ",\n".join(
         f"    {direction} logic {f'[{width - 1}:0] ' if width > 1 else ''}{port}"
@@ -93,7 +108,7 @@ def _slot_module(instances: Mapping[str, Instance]) -> str:
     connections = ",\n".join(f"        .{port}" for port in _ENGINE_INPUTS | _ENGINE_OUTPUTS)
     branches = ""
     for name, (module, parameters) in instances.items():
-        settings = ", ".join(f".{key}({value})" for key, value in parameters.items())
+        settings = ", ".join(f".{key}({_literal(value)})" for key, value in parameters.items())
         branches += (
             f"if (Slot == {SLOTS[name]}) begin : gen_{name}\n"
             f"    {module} {f'#({settings}) ' if settings else ''}i_engine (\n"

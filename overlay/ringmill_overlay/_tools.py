@@ -6,7 +6,9 @@ import fcntl
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 _DEBIAN_PACKAGES = {"verilator": "verilator g++", "c++": "g++", "yosys": "yosys"}
@@ -22,6 +24,14 @@ def locate(name: str) -> str:
         remedy = f"sudo apt install {_DEBIAN_PACKAGES[name]}"
         raise ToolError(f"{name} is not on PATH; install it with: {remedy}")
     return path
+
+
+def require_pynq() -> None:
+    if find_spec("pynq") is None:
+        raise ToolError(
+            "the simulator needs pynq; install it, on Python 3.10 to 3.12, with:"
+            " pip install 'ringmill[sim]'"
+        )
 
 
 def run(command: Sequence[str], folder: Path | None = None) -> str:
@@ -44,6 +54,22 @@ def run(command: Sequence[str], folder: Path | None = None) -> str:
         (folder / "failure.log").write_text(done.stdout, encoding="utf-8")
         where = f" (see {folder / 'failure.log'})"
     raise ToolError(f"{Path(command[0]).name} failed: {cause.strip()}{where}")
+
+
+@contextmanager
+def waiting_for(news: str) -> Iterator[Callable[[str], None]]:
+    """Announce a long step. A terminal also gets the time so far, and each stage it is told of."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    console.out(news, highlight=False)
+    columns = (SpinnerColumn(), TimeElapsedColumn(), "{task.description}")
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as progress:
+        task = progress.add_task("")
+        yield lambda stage: progress.update(task, description=stage)
 
 
 def cache_folder() -> Path:

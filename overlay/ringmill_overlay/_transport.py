@@ -16,7 +16,7 @@ import pynq
 from ringmill._engine import EngineError
 from ringmill_overlay._link import Words
 from ringmill_overlay._packets import REQUEST_OVERHEAD
-from ringmill_overlay._platform import DMA, SHELL
+from ringmill_overlay._platform import DMA, DMA_REACH, SHELL
 from ringmill_overlay._shell import Mmio, Register, Shell
 
 DEFAULT_MAX_WORDS = 1 << 17
@@ -54,6 +54,13 @@ class Transport:
         size = self.max_words + REQUEST_OVERHEAD
         self._request = pynq.allocate(size, np.uint64, target=overlay.device)
         self._reply = pynq.allocate(size, np.uint64, target=overlay.device)
+        for buffer in (self._request, self._reply):
+            if buffer.device_address + buffer.nbytes > DMA_REACH:
+                raise EngineError(
+                    "unavailable",
+                    f"a buffer was allocated at {buffer.device_address:#x}, beyond the DMA's reach:"
+                    " Linux must keep its contiguous memory in the first 2 GiB",
+                )
         self._sound = True
 
     def exchange(self, parts: Sequence[Words], reply_words: int) -> Words:

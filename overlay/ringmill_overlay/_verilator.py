@@ -8,10 +8,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from rich.console import Console
-
-from ringmill_overlay._sources import TOP, Sources, bundled, fingerprint
-from ringmill_overlay._tools import cached, locate, run
+from ringmill_overlay._sources import TOP, Sources, bundled, fingerprint, write_files
+from ringmill_overlay._tools import cached, locate, run, waiting_for
 
 # Warnings are for the linter. A newer Verilator's must not stop someone's simulation.
 _VERILATOR_FLAGS = ("--cc", "-O3", "-Wno-fatal", "--x-assign", "fast", "--output-split", "20000")
@@ -43,10 +41,10 @@ def compile_simulator(sources: Sources) -> Path:
             name = f"simulators/runtime-{fingerprint(toolchain)}.o"
             return cached(name, lambda where: unit(where, "runtime", "-O1", _RUNTIME))
 
-        console = Console(stderr=True, highlight=False)
-        console.print("Compiling the simulator for this design, once.")
-        with console.status("Verilating") as status, ThreadPoolExecutor(_cores()) as pool:
-            Sources({**sources.files, **models}, sources.build_id).write(folder)
+        news = "Compiling the simulator for this design, once."
+        with waiting_for(news) as show, ThreadPoolExecutor(_cores()) as pool:
+            show("Verilating")
+            write_files({**sources.files, **models}, folder)
             flags = [*_VERILATOR_FLAGS, "--top-module", TOP, "--Mdir", "."]
             run([verilator, *flags, *sources.files], folder)
             generated = sorted(path.name for path in folder.glob("*.cpp"))
@@ -60,7 +58,7 @@ def compile_simulator(sources: Sources) -> Path:
             ]
             objects = []
             for number, step in enumerate(steps, 1):
-                status.update(f"Compiling C++, part {number} of {len(steps)}")
+                show(f"Compiling C++, part {number} of {len(steps)}")
                 objects.append(str(step.result()))
             run([compiler, "-shared", "-o", "fabric.so", *objects, "-pthread", "-latomic"], folder)
         return folder / "fabric.so"

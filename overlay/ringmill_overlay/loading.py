@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ringmill._engine import EngineError
 from ringmill_overlay._board import open_board
 from ringmill_overlay._faults import parse_fault
-from ringmill_overlay._tools import ToolError
+from ringmill_overlay._tools import ToolError, require_pynq
 
 if TYPE_CHECKING:
     from ringmill_overlay._driver import OverlayEngine
@@ -53,15 +52,10 @@ def _open_simulator(folder: Path | None, fault: str | None) -> OverlayEngine:
 
     planned = None if fault is None else parse_fault(fault)
     manifest = None if folder is None else Manifest.read(folder)
-    if find_spec("pynq") is None:
-        raise ToolError(
-            "the simulator needs pynq; install it, on Python 3.10 to 3.12, with:"
-            " pip install 'ringmill[sim]'"
-        )
+    require_pynq()
     from ringmill_overlay._simulation import open_simulator
 
     if folder is None or manifest is None:
-        landed = [bool(find_spec(f"ringmill_overlay._{name}")) for name in ("swifftx", "ntt")]
-        return open_simulator(Design(landed[0], "iterative" if landed[1] else None), fault=planned)
+        return open_simulator(Design(), fault=planned)
     sources = manifest.read_sources(folder)
     return open_simulator(sources, fault=planned, clock_mhz=manifest.clock_mhz)

@@ -1,2 +1,3 @@
 # TUL PYNQ-Z2.
-source [file join [file dirname [info script]] zynq-7000.tcl]
+set part xc7z020clg400-1
+set family zynq-7000

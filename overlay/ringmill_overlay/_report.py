@@ -1,0 +1,50 @@
+"""A design's figures, and the targets that the default design is held to."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from typing import NamedTuple
+
+from ringmill_overlay import _ntt
+from ringmill_overlay._design import Design
+from ringmill_overlay._sources import Sources
+from ringmill_overlay._tools import require_pynq
+
+
+class Figure(NamedTuple):
+    meaning: str
+    target: float | None = None  # at most, for the default design
+    published: str = ""
+
+
+CYCLES = {
+    "swifft_block": Figure("SWIFFT cycles a block, m = 16", 16.5, "17"),
+    "swifftx_block": Figure("SWIFFTX cycles a block, many messages", 33, "33"),
+    "swifftx_block_single": Figure("SWIFFTX cycles a block, one message", 112, "112"),
+    "ntt": Figure("cycles for one transform"),
+    "multiply": Figure("cycles for one product"),
+    "multiply_interval": Figure("cycles between products", 2400, "4,288; 7,959"),
+}
+RESOURCES = {
+    "lut": Figure("LUT", 42_000),
+    "ff": Figure("flip-flops"),
+    "dsp": Figure("DSP", 210),
+    "bram36": Figure("BRAM36", 120),
+}
+LOGIC = Figure("deepest logic, ns", 7)
+
+
+def count_cycles(design: Design, sources: Sources) -> dict[str, float]:
+    """Simulate the design with no stalls, once it has passed its known answers."""
+    require_pynq()
+    from ringmill_overlay._simulation import open_simulator
+
+    counted: dict[str, float] = {}
+    with closing(open_simulator(sources)) as engine:
+        engine.recover()
+        for name, codec in engine.codecs.items():
+            if isinstance(codec, _ntt.Codec):
+                counted |= codec.measure_cycles(engine.link(name), design.ring)
+            else:
+                counted |= codec.measure_cycles(engine.link(name))
+    return {key: round(counted[key], 2) for key in CYCLES if key in counted}

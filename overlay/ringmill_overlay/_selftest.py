@@ -1,0 +1,38 @@
+"""Runs sample work on an overlay and on the CPU, and compares their answers and speeds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from time import perf_counter
+from typing import NamedTuple
+
+from ringmill._cpu import CpuEngine
+from ringmill._engine import Engine
+from ringmill._jobs import Result, same_results
+from ringmill_overlay._driver import OverlayEngine
+from ringmill_overlay._link import Workload
+
+
+class Trial(NamedTuple):
+    work: Workload
+    agrees: bool
+    cycles: int
+    overlay_seconds: float  # the whole call: packing, DMA and unpacking
+    cpu_seconds: float
+
+
+def run_trials(engine: OverlayEngine) -> Iterator[Trial]:
+    cpu = CpuEngine()
+    for codec in engine.codecs.values():
+        for work in codec.sample_work():
+            cpu.run(work.kind, work.jobs)  # builds the ring's tables, which are not to be timed
+            expected, cpu_seconds = _timed(cpu, work)
+            before = engine.cycles
+            results, seconds = _timed(engine, work)
+            cycles = engine.cycles - before
+            yield Trial(work, same_results(results, expected), cycles, seconds, cpu_seconds)
+
+
+def _timed(engine: Engine, work: Workload) -> tuple[list[Result], float]:
+    started = perf_counter()
+    return engine.run(work.kind, work.jobs), perf_counter() - started
