@@ -1,5 +1,7 @@
 """SWIFFT and SWIFFTX hashing, and exact polynomial arithmetic in rings."""
 
+from ringmill._primes import find_primes
+from ringmill._ring import Ring
 from ringmill._swifft import compress, pack, swifft
 from ringmill._swifftx import (
     digest,
@@ -12,8 +14,10 @@ from ringmill._swifftx import (
 )
 
 __all__ = [
+    "Ring",
     "compress",
     "digest",
+    "find_primes",
     "hash_many",
     "new",
     "pack",

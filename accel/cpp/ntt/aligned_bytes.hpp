@@ -1,0 +1,29 @@
+// Memory that starts on a cache line, and is not cleared.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace ringmill::ntt {
+
+class AlignedBytes {
+ public:
+  AlignedBytes() = default;
+  // Aligning by hand is several times quicker than the allocator's way. A spare line at the end
+  // lets a kernel read a little past its table.
+  explicit AlignedBytes(std::size_t size) : size_(size), block_(new std::byte[size + 2 * kLine]) {}
+
+  std::byte* data() const {
+    return block_.get() + (0 - reinterpret_cast<std::uintptr_t>(block_.get())) % kLine;
+  }
+  std::size_t size() const { return size_; }
+
+ private:
+  static constexpr std::size_t kLine = 64;
+
+  std::size_t size_ = 0;
+  std::unique_ptr<std::byte[]> block_;
+};
+
+}  // namespace ringmill::ntt

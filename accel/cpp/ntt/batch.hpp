@@ -1,0 +1,85 @@
+// A batch of rows in strided arrays, which may broadcast against each other.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "ntt/kernels.hpp"
+
+namespace ringmill::ntt {
+
+constexpr size_t kMaxAxes = 32;
+
+// The coefficients of a row are adjacent, and need not be aligned.
+struct Operand {
+  const std::byte* data = nullptr;
+  IntegerType type{};
+  std::ptrdiff_t term_stride = 0;
+};
+
+// Strides are in bytes, and zero where an operand is broadcast.
+struct Axis {
+  size_t extent;
+  std::ptrdiff_t a_stride;
+  std::ptrdiff_t b_stride;
+  std::ptrdiff_t result_stride;
+};
+
+struct Batch {
+  Operand a;
+  Operand b;
+  size_t terms = 1;   // each result of a product is a sum of this many
+  size_t length = 0;  // of an operand's row
+  std::byte* result = nullptr;
+  size_t result_bytes = 0;  // of a coefficient
+  std::array<Axis, kMaxAxes> axes;
+  size_t axis_count = 0;
+
+  void add_axis(const Axis& axis) {
+    if (axis.extent != 1) {
+      axes.at(axis_count++) = axis;
+    }
+  }
+};
+
+// Walks the rows of a batch, the last axis fastest.
+class RowCursor {
+ public:
+  RowCursor(const Batch& batch, size_t row)
+      : a(batch.a.data), b(batch.b.data), result(batch.result), batch_(batch) {
+    for (size_t i = batch.axis_count; i-- > 0;) {
+      index_[i] = row % batch.axes[i].extent;
+      row /= batch.axes[i].extent;
+      move(batch.axes[i], static_cast<std::ptrdiff_t>(index_[i]));
+    }
+  }
+
+  void advance() {
+    for (size_t i = batch_.axis_count; i-- > 0;) {
+      if (index_[i] + 1 < batch_.axes[i].extent) {
+        ++index_[i];
+        move(batch_.axes[i], 1);
+        return;
+      }
+      move(batch_.axes[i], -static_cast<std::ptrdiff_t>(index_[i]));
+      index_[i] = 0;
+    }
+  }
+
+  const std::byte* a;
+  const std::byte* b;
+  std::byte* result;
+
+ private:
+  void move(const Axis& axis, std::ptrdiff_t steps) {
+    a += steps * axis.a_stride;
+    b += steps * axis.b_stride;
+    result += steps * axis.result_stride;
+  }
+
+  const Batch& batch_;
+  std::array<size_t, kMaxAxes> index_;
+};
+
+}  // namespace ringmill::ntt

@@ -1,0 +1,116 @@
+// Constants modulo q, in the form that each class of fields.hpp reads.
+#pragma once
+
+#include <cstring>
+
+#include "ntt/kernels.hpp"
+#include "ntt/modulus.hpp"
+
+namespace ringmill::ntt {
+
+class Encoding {
+ public:
+  Encoding(const Kernels& kernels, uint64_t q)
+      : arithmetic_(kernels.arithmetic),
+        lane_bits_(8 * static_cast<int>(kernels.lane_bytes)),
+        modulus_(q),
+        lane_size_(modulus_.power(modulus_.reduce(2), lane_bits_)),
+        q_inverse_(q) {
+    // Newton's iteration doubles the number of right bits, from the three that q itself has.
+    for (int i = 0; i < 5; ++i) {
+      q_inverse_ *= 2 - q * q_inverse_;
+    }
+  }
+
+  const Modulus& modulus() const { return modulus_; }
+  uint64_t q_inverse() const { return q_inverse_; }
+
+  // What a product of two values is divided by.
+  uint64_t radix() const {
+    const bool plain = arithmetic_ == Arithmetic::kDouble || arithmetic_ == Arithmetic::kExact64;
+    return plain ? 1 : lane_size_;
+  }
+
+  uint64_t reciprocal() const {
+    const uint64_t q = modulus_.value();
+    switch (arithmetic_) {
+      case Arithmetic::kMontgomery16:
+        return ((uint64_t{1} << 15) + q / 2) / q;
+      case Arithmetic::kSigned32:
+        return ((uint64_t{1} << 33) + q / 2) / q;
+      case Arithmetic::kDouble:
+        return bits_of(1 / static_cast<double>(q));
+      default:
+        return modulus_.reciprocal();
+    }
+  }
+
+  // If w * R = k * q + r, then the quotient k is -r / q modulo R: no division is needed.
+  EncodedFactor factor(uint64_t w) const {
+    if (arithmetic_ == Arithmetic::kDouble) {
+      return {lane(w), bits_of(centered_double(w) / static_cast<double>(modulus_.value()))};
+    }
+    const uint64_t r = lane(modulus_.multiply(w, lane_size_));
+    if (arithmetic_ == Arithmetic::kMontgomery16) {
+      return {repeated(r), repeated(r * q_inverse_)};
+    }
+    return {repeated(lane(w)), repeated((0 - r) * q_inverse_)};
+  }
+
+  Scale scale(uint64_t constant) const {
+    Scale scale{};
+    const uint64_t top_bit = modulus_.reduce(uint64_t{1} << (lane_bits_ - 1));
+    uint64_t lower_flips = 0;
+    for (int limb = 0; limb < 64 / lane_bits_; ++limb) {
+      scale.limb_weights[limb] = factor(constant);
+      const uint64_t flip = modulus_.multiply(top_bit, constant);
+      if (is_signed()) {  // a flip takes the top bit's worth from each unsigned limb
+        scale.biases[limb][1] = lane(lower_flips);
+        lower_flips = modulus_.add(lower_flips, flip);
+        scale.biases[limb][0] = lane(lower_flips);
+      } else {  // a flip adds it to the one signed limb
+        scale.biases[limb][1] = lane(modulus_.negate(flip));
+      }
+      constant = modulus_.multiply(constant, lane_size_);
+    }
+    return scale;
+  }
+
+ private:
+  bool is_signed() const {
+    return arithmetic_ == Arithmetic::kMontgomery16 || arithmetic_ == Arithmetic::kSigned32 ||
+           arithmetic_ == Arithmetic::kDouble;
+  }
+
+  static uint64_t bits_of(double x) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &x, sizeof x);
+    return bits;
+  }
+
+  double centered_double(uint64_t x) const {
+    return static_cast<double>(static_cast<std::int64_t>(modulus_.centered(x)));
+  }
+
+  uint64_t lane(uint64_t x) const {
+    if (arithmetic_ == Arithmetic::kDouble) {
+      return bits_of(centered_double(x));
+    }
+    return is_signed() ? modulus_.centered(x) : x;
+  }
+
+  uint64_t repeated(uint64_t x) const {
+    for (int bits = lane_bits_; bits < 64; bits *= 2) {
+      x = (x & ((uint64_t{1} << bits) - 1)) | (x << bits);
+    }
+    return x;
+  }
+
+  Arithmetic arithmetic_;
+  int lane_bits_;
+  Modulus modulus_;
+  uint64_t lane_size_;  // 2^lane_bits_ modulo q
+  uint64_t q_inverse_;
+};
+
+}  // namespace ringmill::ntt

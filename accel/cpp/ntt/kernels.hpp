@@ -1,0 +1,106 @@
+// What passes between a plan and its kernels. Plain data only: a SIMD source file includes this,
+// and any function it shared with the baseline files could be linked in its SIMD form.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ringmill::ntt {
+
+using std::size_t;
+using std::uint64_t;
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "limbs are read lowest first");
+
+// The type of the coefficients in a caller's array.
+struct IntegerType {
+  unsigned char bytes;
+  bool is_signed;
+};
+
+// How residues are held and multiplied; fields.hpp has one class for each.
+enum class Arithmetic : unsigned char {
+  kMontgomery16,  // q < 2^14
+  kSigned32,      // q < 2^26
+  kHarvey32,      // q < 2^30
+  kDouble,        // q < 2^50
+  kHarvey64,      // q < 2^62
+  kExact64,       // any q
+};
+
+constexpr int kMaxLayers = 18;
+constexpr int kMaxLimbs = 4;  // of 16 bits, in a 64-bit coefficient
+
+// A constant factor as two lanes: the factor, and what lets a product with it be reduced quickly.
+// Lanes narrower than 64 bits are repeated to fill the word.
+struct EncodedFactor {
+  uint64_t value;
+  uint64_t companion;
+};
+
+// Multiplies coefficients by a constant as they are read. A coefficient is cut into limbs as wide
+// as a lane. Flipping the top bit of a limb makes its signedness the lane's, and `biases` puts
+// back what the flips took away.
+struct Scale {
+  EncodedFactor limb_weights[kMaxLimbs];
+  uint64_t biases[kMaxLimbs][2];  // by the number of limbs less one, then by signedness
+};
+
+// Where a lazy transform must reduce, and how large its values can be after each layer.
+struct Schedule {
+  std::uint32_t reductions;  // bit i is for layer i, counted from the widest butterflies
+  uint64_t bounds[kMaxLayers];
+};
+
+// Twiddle i belongs to node i of the tree of factors of x^n +- 1, whose root is node 1.
+struct Twiddles {
+  const EncodedFactor* by_node;  // for butterflies between whole vectors
+  const std::byte* by_lane;      // vectors of values and of companions, for the layers after those
+  Schedule schedule;
+};
+
+struct Tables {
+  size_t n;
+  int layers;     // log2(n), or one fewer if `in_pairs`
+  bool in_pairs;  // the transform stops at residues modulo x^2 - r, as in ML-KEM
+  bool reduce_before_product;
+  uint64_t q;
+  uint64_t q_inverse;   // modulo 2^64
+  uint64_t reciprocal;  // of q, in the form that the arithmetic's `reduce` wants
+  Twiddles forward;
+  Twiddles inverse;
+  const std::byte* pair_roots;  // each r, laid out as `by_lane`
+};
+
+// One arithmetic on one instruction set. A polynomial is n lanes. Transformed values stay in the
+// order that the vector shuffles leave, the lane order, unless a caller is to see them.
+struct Kernels {
+  Arithmetic arithmetic;
+  size_t lane_bytes;
+  size_t width;     // lanes in a vector
+  size_t min_size;  // the least n
+  int cost;         // of a transform, against others on this processor
+
+  void (*load)(const Tables&, const Scale&, const std::byte* source, IntegerType, std::byte* x);
+  // Writes residues in [0, q) as integers of `bytes` bytes. Overwrites x.
+  void (*store)(const Tables&, std::byte* x, std::byte* target, size_t bytes);
+  void (*forward)(const Tables&, std::byte* x);
+  // Leaves out the division by n, which a Scale carries.
+  void (*inverse)(const Tables&, std::byte* x);
+  // sum = a * b, or sum += a * b; divided by the Montgomery radix, which a Scale makes up for.
+  void (*multiply)(const Tables&, const std::byte* a, const std::byte* b, std::byte* sum, bool add);
+  void (*to_lane_order)(const Tables&, std::byte* x);
+  void (*from_lane_order)(const Tables&, std::byte* x);
+  // The shuffles that two vectors have been through when lanes `distance` apart meet.
+  void (*shuffle_until)(size_t distance, std::byte* two_vectors);
+};
+
+struct KernelList {
+  const Kernels* first;
+  size_t count;
+};
+
+KernelList portable_kernels();
+KernelList simd_kernels();  // defined where the target has a SIMD set
+
+}  // namespace ringmill::ntt

@@ -1,0 +1,128 @@
+#include "ntt/plan.hpp"
+
+#include <stdexcept>
+
+#include "ntt/products.hpp"
+
+namespace ringmill::ntt {
+namespace {
+
+std::shared_ptr<const PrimeTransform> transform_of(simd::KernelSet set, const RingFields& ring) {
+  if (ring.root == 0) {
+    return nullptr;
+  }
+  TransformShape shape{ring.n, ring.wrap == Wrap::kCyclic, false};
+  shape.in_pairs = (ring.q - 1) % shape.root_order() != 0;
+  return std::make_shared<PrimeTransform>(set, shape, ring.q, ring.root);
+}
+
+// The steps of a product whose operands and result are already transformed.
+class PointwiseSteps {
+ public:
+  PointwiseSteps(const PrimeTransform& transform, const RingFields& ring)
+      : transform_(transform), ring_(ring) {}
+
+  size_t result_size() const { return ring_.n; }
+  size_t spectrum_bytes() const { return transform_.polynomial_bytes(); }
+  static size_t scratch_words() { return 0; }
+  static size_t capacity() { return SIZE_MAX; }
+
+  void to_spectrum(const std::byte* source, IntegerType type, bool scaled, std::byte* spectrum,
+                   uint64_t* /*scratch*/) const {
+    transform_.load(source, type, scaled ? Scaling::kForProduct : Scaling::kNone, spectrum);
+    if (transform_.in_pairs()) {
+      transform_.to_lane_order(spectrum, ring_.natural_order);
+    }
+  }
+
+  void multiply(const std::byte* a, const std::byte* b, std::byte* sum, bool add) const {
+    transform_.multiply(a, b, sum, add);
+  }
+
+  void from_spectrum(std::byte* spectrum, std::byte* target, size_t bytes,
+                     uint64_t* /*scratch*/) const {
+    if (transform_.in_pairs()) {
+      transform_.from_lane_order(spectrum, ring_.natural_order);
+    }
+    transform_.store(spectrum, target, bytes);
+  }
+
+ private:
+  const PrimeTransform& transform_;
+  const RingFields& ring_;
+};
+
+}  // namespace
+
+Plan::Plan(simd::KernelSet set, const RingFields& ring)
+    : ring_(ring),
+      modulus_(ring.q),
+      transform_(transform_of(set, ring)),
+      convolution_(set, ring.n, modulus_, ring.wrap, transform_) {}
+
+size_t Plan::table_bytes() const {
+  return sizeof *this + convolution_.table_bytes() + (transform_ ? transform_->table_bytes() : 0);
+}
+
+size_t Plan::run(Operation operation, const Batch& batch, size_t begin, size_t end) const {
+  if (begin >= end) {
+    return 0;
+  }
+  if (operation == Operation::kMultiply) {
+    return Products(convolution_, modulus_, batch).run(begin, end);
+  }
+  if (!transform_) {
+    throw std::invalid_argument("this ring has no transform");
+  }
+  if (operation == Operation::kPointwise) {
+    const PointwiseSteps steps(*transform_, ring_);
+    return Products(steps, modulus_, batch).run(begin, end);
+  }
+  transform_rows(operation == Operation::kNtt, batch, begin, end);
+  return end - begin;
+}
+
+void Plan::transform_rows(bool forward, const Batch& batch, size_t begin, size_t end) const {
+  const AlignedBytes memory(transform_->polynomial_bytes());
+  std::byte* const x = memory.data();
+  RowCursor cursor(batch, begin);
+  for (size_t row = begin; row < end; ++row, cursor.advance()) {
+    transform_->load(cursor.a, batch.a.type, forward ? Scaling::kNone : Scaling::kForInverse, x);
+    if (forward) {
+      transform_->forward(x);
+      transform_->from_lane_order(x, ring_.natural_order);
+    } else {
+      transform_->to_lane_order(x, ring_.natural_order);
+      transform_->inverse(x);
+    }
+    transform_->store(x, cursor.result, batch.result_bytes);
+  }
+}
+
+void run_elementwise(Elementwise operation, uint64_t q, const Batch& batch, size_t rows) {
+  if (rows == 0) {
+    return;
+  }
+  const Modulus modulus(q);
+  const size_t n = batch.length;
+  std::vector<uint64_t> a(n);
+  std::vector<uint64_t> b(n);
+  RowCursor cursor(batch, 0);
+  for (size_t row = 0; row < rows; ++row, cursor.advance()) {
+    read_residues(modulus, cursor.a, batch.a.type, a.data(), n);
+    if (operation == Elementwise::kCenter) {
+      for (uint64_t& x : a) {
+        x = modulus.centered(x);
+      }
+    } else if (operation != Elementwise::kReduce) {
+      read_residues(modulus, cursor.b, batch.b.type, b.data(), n);
+      for (size_t i = 0; i < n; ++i) {
+        a[i] =
+            operation == Elementwise::kAdd ? modulus.add(a[i], b[i]) : modulus.subtract(a[i], b[i]);
+      }
+    }
+    write_words(a.data(), cursor.result, batch.result_bytes, n);
+  }
+}
+
+}  // namespace ringmill::ntt

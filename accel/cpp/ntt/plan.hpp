@@ -1,0 +1,47 @@
+// All the tables of one ring with one modulus, and its operations on batches.
+#pragma once
+
+#include <memory>
+
+#include "ntt/batch.hpp"
+#include "ntt/convolution.hpp"
+
+namespace ringmill::ntt {
+
+struct RingFields {
+  size_t n;
+  uint64_t q;  // zero stands for 2^64
+  Wrap wrap;
+  uint64_t root;  // primitive, or zero if the ring has no transform
+  bool natural_order;
+};
+
+enum class Operation : unsigned char { kMultiply, kPointwise, kNtt, kIntt };
+enum class Elementwise : unsigned char { kReduce, kAdd, kSubtract, kCenter };
+
+// Never changes once built, so any number of threads may share one.
+class Plan {
+ public:
+  Plan(simd::KernelSet set, const RingFields& ring);
+
+  size_t table_bytes() const;
+  size_t operand_size() const { return ring_.n; }
+  size_t result_size() const { return convolution_.result_size(); }
+
+  // Computes rows `begin` to `end`, in an order of its own that is the same for every call.
+  // Returns how many polynomials it read.
+  size_t run(Operation operation, const Batch& batch, size_t begin, size_t end) const;
+
+ private:
+  void transform_rows(bool forward, const Batch& batch, size_t begin, size_t end) const;
+
+  RingFields ring_;
+  Modulus modulus_;
+  std::shared_ptr<const PrimeTransform> transform_;
+  Convolution convolution_;
+};
+
+// These need no tables.
+void run_elementwise(Elementwise operation, uint64_t q, const Batch& batch, size_t rows);
+
+}  // namespace ringmill::ntt

@@ -1,0 +1,68 @@
+// The transform of one size modulo one prime: its tables, and the kernels that read them.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ntt/aligned_bytes.hpp"
+#include "ntt/kernels.hpp"
+#include "simd/kernel_set.hpp"
+
+namespace ringmill::ntt {
+
+struct TransformShape {
+  size_t n;  // a power of two
+  bool cyclic;
+  bool in_pairs;
+
+  uint64_t root_order() const { return (cyclic ? n : 2 * n) / (in_pairs ? 2 : 1); }
+};
+
+// Loading multiplies by a constant at no cost, so one operand carries every correction.
+enum class Scaling : unsigned char {
+  kNone,
+  kForProduct,      // the Montgomery radix
+  kForInverse,      // 1 / n
+  kForConvolution,  // both, and the plan's own factor
+};
+
+// The quickest kernels that can take this prime and size.
+const Kernels& choose_kernels(simd::KernelSet set, uint64_t q, size_t n);
+
+class PrimeTransform {
+ public:
+  // `root` has the order that the shape names. Convolutions come out multiplied by `factor`.
+  PrimeTransform(simd::KernelSet set, TransformShape shape, uint64_t q, uint64_t root,
+                 uint64_t factor = 1);
+
+  size_t polynomial_bytes() const { return tables_.n * kernels_->lane_bytes; }
+  size_t table_bytes() const { return sizeof *this + storage_.size(); }
+
+  void load(const std::byte* source, IntegerType type, Scaling scaling, std::byte* x) const {
+    kernels_->load(tables_, scales_[static_cast<size_t>(scaling)], source, type, x);
+  }
+  void store(std::byte* x, std::byte* target, size_t bytes) const {
+    kernels_->store(tables_, x, target, bytes);
+  }
+  void forward(std::byte* x) const { kernels_->forward(tables_, x); }
+  void inverse(std::byte* x) const { kernels_->inverse(tables_, x); }
+  void multiply(const std::byte* a, const std::byte* b, std::byte* sum, bool add) const {
+    kernels_->multiply(tables_, a, b, sum, add);
+  }
+
+  // From and to the order that a caller sees: bit-reversed, or `natural`.
+  void to_lane_order(std::byte* x, bool natural) const;
+  void from_lane_order(std::byte* x, bool natural) const;
+  // Whether the order of a caller's values matters to `multiply`.
+  bool in_pairs() const { return tables_.in_pairs; }
+
+ private:
+  void reverse_bits(std::byte* x) const;
+
+  const Kernels* kernels_;
+  Tables tables_{};
+  std::array<Scale, 4> scales_{};
+  AlignedBytes storage_;
+};
+
+}  // namespace ringmill::ntt

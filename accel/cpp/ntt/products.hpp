@@ -1,0 +1,150 @@
+// Sums of products over a batch, with each row of a broadcast operand prepared only once.
+#pragma once
+
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "ntt/aligned_bytes.hpp"
+#include "ntt/batch.hpp"
+#include "ntt/residues.hpp"
+
+namespace ringmill::ntt {
+
+// How many rows of each operand's spectra to keep; zero if none is used twice.
+struct Reuse {
+  size_t a_rows;
+  size_t b_rows;
+};
+
+// Orders the axes so that little is kept: first those along which both operands move, then those
+// of a alone, then those of b alone. One row of a then serves a whole sweep of b's own axes.
+// Products commute, so b is made the operand with the shorter sweep.
+inline Reuse arrange_for_reuse(Batch& batch) {
+  Axis* const first = batch.axes.data();
+  Axis* const last = first + batch.axis_count;
+  const auto rank = [](const Axis& axis) {
+    if ((axis.a_stride == 0) == (axis.b_stride == 0)) {
+      return 0;
+    }
+    return axis.b_stride == 0 ? 1 : 2;
+  };
+  std::array<size_t, 3> sweeps{1, 1, 1};
+  std::for_each(first, last, [&](const Axis& axis) { sweeps[rank(axis)] *= axis.extent; });
+  if (sweeps[2] > sweeps[1]) {
+    std::swap(sweeps[1], sweeps[2]);
+    std::swap(batch.a, batch.b);
+    std::for_each(first, last, [](Axis& axis) { std::swap(axis.a_stride, axis.b_stride); });
+  }
+  if (sweeps[1] == 1) {
+    return {0, 0};
+  }
+  std::stable_sort(first, last, [&](const Axis& x, const Axis& y) { return rank(x) < rank(y); });
+  return {sweeps[2] > 1 ? 1U : 0U, sweeps[2]};
+}
+
+// `Steps` is Convolution, or a class with the same methods.
+template <class Steps>
+class Products {
+ public:
+  Products(const Steps& steps, const Modulus& modulus, const Batch& batch)
+      : steps_(steps),
+        modulus_(modulus),
+        batch_(batch),
+        reuse_(arrange_for_reuse(batch_)),
+        bytes_((steps.spectrum_bytes() + 7) / 8 * 8),
+        sources_(reuse_.a_rows + reuse_.b_rows),
+        memory_((spectra_for(reuse_.a_rows) + spectra_for(reuse_.b_rows)) * bytes_ +
+                (sums_in_place() ? 0 : bytes_) + steps.scratch_words() * sizeof(uint64_t)),
+        a_spectra_(memory_.data()),
+        b_spectra_(a_spectra_ + spectra_for(reuse_.a_rows) * bytes_),
+        scratch_(reinterpret_cast<uint64_t*>(b_spectra_ + spectra_for(reuse_.b_rows) * bytes_)),
+        sum_(sums_in_place() ? a_spectra_
+                             : reinterpret_cast<std::byte*>(scratch_ + steps.scratch_words())) {}
+
+  // Returns how many polynomials were taken to a spectrum.
+  size_t run(size_t begin, size_t end) {
+    RowCursor cursor(batch_, begin);
+    size_t slot = 0;
+    for (size_t row = begin; row < end; ++row, cursor.advance()) {
+      slot = slot + 1 < reuse_.b_rows ? slot + 1 : 0;
+      const Row a = row_of(batch_.a, cursor.a, reuse_.a_rows > 0, 0, a_spectra_);
+      const Row b = row_of(batch_.b, cursor.b, reuse_.b_rows > 0, reuse_.a_rows + slot,
+                           b_spectra_ + slot * batch_.terms * bytes_);
+      if (batch_.terms == 0) {
+        std::memset(cursor.result, 0, steps_.result_size() * batch_.result_bytes);
+      } else if (batch_.terms <= steps_.capacity()) {
+        sum_terms(a, b, 0, batch_.terms, cursor.result, batch_.result_bytes);
+      } else {
+        sum_in_parts(a, b, cursor.result);
+      }
+    }
+    return prepared_;
+  }
+
+ private:
+  // One row's terms, and where their spectra are or will be.
+  struct Row {
+    Operand terms;
+    std::byte* spectra;
+    size_t spectrum_stride;  // zero if each overwrites the last
+    bool ready;
+  };
+
+  size_t spectra_for(size_t rows) const { return rows == 0 ? 1 : rows * batch_.terms; }
+  bool sums_in_place() const { return reuse_.a_rows == 0 && batch_.terms == 1; }
+
+  Row row_of(const Operand& operand, const std::byte* data, bool kept, size_t slot,
+             std::byte* spectra) {
+    const bool ready = kept && std::exchange(sources_[slot], data) == data;
+    return {{data, operand.type, operand.term_stride}, spectra, kept ? bytes_ : 0, ready};
+  }
+
+  const std::byte* spectrum(const Row& row, size_t term, bool scaled) {
+    std::byte* const spectrum = row.spectra + term * row.spectrum_stride;
+    if (!row.ready) {
+      const std::ptrdiff_t offset = static_cast<std::ptrdiff_t>(term) * row.terms.term_stride;
+      steps_.to_spectrum(row.terms.data + offset, row.terms.type, scaled, spectrum, scratch_);
+      ++prepared_;
+    }
+    return spectrum;
+  }
+
+  void sum_terms(const Row& a, const Row& b, size_t first, size_t last, std::byte* target,
+                 size_t bytes) {
+    for (size_t term = first; term < last; ++term) {
+      const std::byte* const left = spectrum(a, term, false);
+      steps_.multiply(left, spectrum(b, term, true), sum_, term > first);
+    }
+    steps_.from_spectrum(sum_, target, bytes, scratch_);
+  }
+
+  // For more terms than the auxiliary primes have room for.
+  void sum_in_parts(const Row& a, const Row& b, std::byte* target) {
+    std::vector<uint64_t> total(steps_.result_size());
+    std::vector<uint64_t> part(total.size());
+    for (size_t first = 0; first < batch_.terms; first += steps_.capacity()) {
+      const size_t last = std::min(first + steps_.capacity(), batch_.terms);
+      sum_terms(a, b, first, last, reinterpret_cast<std::byte*>(part.data()), sizeof(uint64_t));
+      for (size_t i = 0; i < total.size(); ++i) {
+        total[i] = modulus_.add(total[i], part[i]);
+      }
+    }
+    write_words(total.data(), target, batch_.result_bytes, total.size());
+  }
+
+  const Steps& steps_;
+  const Modulus& modulus_;
+  Batch batch_;
+  const Reuse reuse_;
+  const size_t bytes_;                     // of a spectrum
+  std::vector<const std::byte*> sources_;  // the row that each kept spectrum came from
+  const AlignedBytes memory_;
+  std::byte* const a_spectra_;
+  std::byte* const b_spectra_;
+  uint64_t* const scratch_;
+  std::byte* const sum_;
+  size_t prepared_ = 0;
+};
+
+}  // namespace ringmill::ntt

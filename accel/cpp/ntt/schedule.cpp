@@ -1,0 +1,91 @@
+#include "ntt/schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ringmill::ntt {
+namespace {
+
+// A bound on the size of a result that grows with the size of the operand.
+struct Growth {
+  double base;
+  double slope;
+
+  // Values are whole; the added fraction covers the rounding of this sum.
+  double operator()(double operand) const { return std::floor(base + slope * operand + 0.5); }
+};
+
+// The comments of one signed class in fields.hpp, as numbers.
+struct Ranges {
+  double capacity;
+  double radix;  // 0 if a product's first operand must always be reduced
+  double product;
+  Growth multiply;
+  Growth reduce;
+};
+
+Ranges ranges_of(Arithmetic arithmetic, double q) {
+  if (arithmetic == Arithmetic::kMontgomery16) {
+    const double error = std::abs(0x1p15 / q - std::round(0x1p15 / q));
+    return {0x1p15 - 1, 0x1p16, q, {q / 2, q * 0x1p-17}, {q / 2, q * error * 0x1p-15}};
+  }
+  if (arithmetic == Arithmetic::kSigned32) {
+    return {0x1p31 - 1, 0x1p32, q, {q, q * 0x1p-33}, {q / 2, q * 0x1p-34}};
+  }
+  // Just short of 2^52, so that a quotient stays below 2^51 in spite of rounding.
+  return {0x1p52 - 0x1p40, 0, 1.25 * q, {q / 2, q * 0x1p-54}, {q / 2, 0x1p-53}};
+}
+
+void plan_signed(const Ranges& ranges, Tables& tables) {
+  const auto q = static_cast<double>(tables.q);
+  Schedule& forward = tables.forward.schedule;
+  double bound = q + ranges.multiply(ranges.capacity + 1);
+  double largest = bound;
+  for (int layer = 0; layer < tables.layers; ++layer) {
+    const double lower = ranges.multiply(bound);
+    if (bound + lower > ranges.capacity) {
+      forward.reductions |= 1U << layer;
+      bound = ranges.reduce(bound);
+    }
+    bound += lower;
+    largest = std::max(largest, bound);
+    forward.bounds[layer] = static_cast<uint64_t>(bound);
+  }
+  tables.reduce_before_product = largest * largest > ranges.radix * q / 2;
+
+  // A layer adds two values, so each but the last must leave them within half the capacity.
+  Schedule& inverse = tables.inverse.schedule;
+  bound = ranges.product;
+  for (int layer = tables.layers - 1; layer >= 0; --layer) {
+    double upper = 2 * bound;
+    const double lower = ranges.multiply(upper);
+    if (layer > 0 && 2 * upper > ranges.capacity) {
+      inverse.reductions |= 1U << layer;
+      upper = ranges.reduce(upper);
+    }
+    bound = std::max(upper, lower);
+    inverse.bounds[layer] = static_cast<uint64_t>(bound);
+  }
+}
+
+void plan_unsigned(uint64_t forward_bound, uint64_t inverse_bound, Tables& tables) {
+  std::fill_n(tables.forward.schedule.bounds, kMaxLayers, forward_bound);
+  std::fill_n(tables.inverse.schedule.bounds, kMaxLayers, inverse_bound);
+}
+
+}  // namespace
+
+void plan_reductions(Arithmetic arithmetic, Tables& tables) {
+  const uint64_t q = tables.q;
+  switch (arithmetic) {
+    case Arithmetic::kHarvey32:
+    case Arithmetic::kHarvey64:
+      return plan_unsigned(4 * q - 1, 2 * q - 1, tables);
+    case Arithmetic::kExact64:
+      return plan_unsigned(q - 1, q - 1, tables);
+    default:
+      return plan_signed(ranges_of(arithmetic, static_cast<double>(q)), tables);
+  }
+}
+
+}  // namespace ringmill::ntt

@@ -1,0 +1,11 @@
+// Follows the lazy ranges of fields.hpp through a transform, to reduce only where a lane is full.
+#pragma once
+
+#include "ntt/kernels.hpp"
+
+namespace ringmill::ntt {
+
+// Fills both schedules and `reduce_before_product`. Reads q and `layers`.
+void plan_reductions(Arithmetic arithmetic, Tables& tables);
+
+}  // namespace ringmill::ntt

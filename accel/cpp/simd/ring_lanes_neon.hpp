@@ -1,0 +1,124 @@
+// The lane operations of the ring kernels on NEON; ring_lanes_portable.hpp defines them.
+// Only what both ARMv7 and AArch64 have is used.
+#pragma once
+
+#include <arm_neon.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ringmill::simd::neon {
+
+// Exchanges pieces of `Bytes` bytes between a and b. It is its own inverse.
+template <std::size_t Bytes>
+[[gnu::always_inline]] inline void transpose_pieces(uint32x4_t& a, uint32x4_t& b) {
+  if constexpr (Bytes == 8) {
+    const uint32x4_t lows = vcombine_u32(vget_low_u32(a), vget_low_u32(b));
+    b = vcombine_u32(vget_high_u32(a), vget_high_u32(b));
+    a = lows;
+  } else if constexpr (Bytes == 4) {
+    const uint32x4x2_t both = vtrnq_u32(a, b);
+    a = both.val[0];
+    b = both.val[1];
+  } else {
+    const uint16x8x2_t both = vtrnq_u16(vreinterpretq_u16_u32(a), vreinterpretq_u16_u32(b));
+    a = vreinterpretq_u32_u16(both.val[0]);
+    b = vreinterpretq_u32_u16(both.val[1]);
+  }
+}
+
+// Every vector has one type, whatever its lanes; the casts cost nothing.
+template <class Unsigned>
+struct IntegerLanes {
+  using Lane = Unsigned;
+  using Vector = uint32x4_t;
+  using Multiplier = Vector;
+  static constexpr std::size_t kWidth = sizeof(Vector) / sizeof(Lane);
+
+  // As bytes, which promise no alignment.
+  static Vector load(const void* source) {
+    return vreinterpretq_u32_u8(vld1q_u8(static_cast<const std::uint8_t*>(source)));
+  }
+  static void store(void* target, Vector x) {
+    vst1q_u8(static_cast<std::uint8_t*>(target), vreinterpretq_u8_u32(x));
+  }
+  static Vector broadcast(const std::uint64_t* word) {
+    return vdupq_n_u32(static_cast<std::uint32_t>(*word));
+  }
+  static Multiplier multiplier(Vector x) { return x; }
+  static Multiplier load_multiplier(const void* source) { return load(source); }
+  static Multiplier broadcast_multiplier(const std::uint64_t* word) { return broadcast(word); }
+  static Vector bit_xor(Vector a, Vector b) { return veorq_u32(a, b); }
+
+  template <std::size_t Distance>
+  static void split(Vector& a, Vector& b) {
+    transpose_pieces<Distance * sizeof(Lane)>(a, b);
+  }
+  template <std::size_t Distance>
+  static void merge(Vector& a, Vector& b) {
+    transpose_pieces<Distance * sizeof(Lane)>(a, b);
+  }
+};
+
+struct Lanes16 : IntegerLanes<std::uint16_t> {
+  static Vector splat(std::uint64_t x) { return of(vdupq_n_u16(static_cast<Lane>(x))); }
+  static Vector add(Vector a, Vector b) { return of(vaddq_u16(u16(a), u16(b))); }
+  static Vector subtract(Vector a, Vector b) { return of(vsubq_u16(u16(a), u16(b))); }
+  static Vector multiply_low(Vector a, Vector b) { return of(vmulq_u16(u16(a), u16(b))); }
+  // The instruction doubles the product, and saturates only if both operands are -2^15.
+  static Vector multiply_high_signed(Vector a, Multiplier b) {
+    return of(vshrq_n_s16(vqdmulhq_s16(s16(a), s16(b)), 1));
+  }
+  static Vector multiply_rounded(Vector a, Vector b) { return of(vqrdmulhq_s16(s16(a), s16(b))); }
+  static Vector add_if_negative(Vector x, Vector m) {
+    return of(vminq_u16(u16(x), u16(add(x, m))));
+  }
+
+  static void deinterleave(Vector& a, Vector& b) {
+    const uint16x8x2_t both = vuzpq_u16(u16(a), u16(b));
+    a = of(both.val[0]);
+    b = of(both.val[1]);
+  }
+
+ private:
+  static uint16x8_t u16(Vector x) { return vreinterpretq_u16_u32(x); }
+  static int16x8_t s16(Vector x) { return vreinterpretq_s16_u32(x); }
+  static Vector of(uint16x8_t x) { return vreinterpretq_u32_u16(x); }
+  static Vector of(int16x8_t x) { return vreinterpretq_u32_s16(x); }
+};
+
+struct Lanes32 : IntegerLanes<std::uint32_t> {
+  static constexpr int kHighShortfall = 0;
+
+  static Vector splat(std::uint64_t x) { return vdupq_n_u32(static_cast<Lane>(x)); }
+  static Vector add(Vector a, Vector b) { return vaddq_u32(a, b); }
+  static Vector subtract(Vector a, Vector b) { return vsubq_u32(a, b); }
+  static Vector multiply_low(Vector a, Vector b) { return vmulq_u32(a, b); }
+  static Vector difference_of_products(Vector a, Vector b, Vector c, Vector d) {
+    return vmlsq_u32(vmulq_u32(a, b), c, d);
+  }
+  static Vector multiply_high(Vector a, Multiplier b) {
+    const uint64x2_t first = vmull_u32(vget_low_u32(a), vget_low_u32(b));
+    const uint64x2_t second = vmull_u32(vget_high_u32(a), vget_high_u32(b));
+    return vuzpq_u32(vreinterpretq_u32_u64(first), vreinterpretq_u32_u64(second)).val[1];
+  }
+  static Vector estimate_high(Vector a, Multiplier b) { return multiply_high(a, b); }
+  static Vector multiply_high_signed(Vector a, Multiplier b) {
+    return of(vshrq_n_s32(vqdmulhq_s32(s32(a), s32(b)), 1));
+  }
+  static Vector halve_rounded(Vector x) { return of(vrshrq_n_s32(s32(x), 1)); }
+  static Vector add_if_negative(Vector x, Vector m) { return vminq_u32(x, add(x, m)); }
+  static Vector subtract_if_reached(Vector x, Vector m) { return vminq_u32(x, subtract(x, m)); }
+
+  static void deinterleave(Vector& a, Vector& b) {
+    const uint32x4x2_t both = vuzpq_u32(a, b);
+    a = both.val[0];
+    b = both.val[1];
+  }
+
+ private:
+  static int32x4_t s32(Vector x) { return vreinterpretq_s32_u32(x); }
+  static Vector of(int32x4_t x) { return vreinterpretq_u32_s32(x); }
+};
+
+}  // namespace ringmill::simd::neon

@@ -1,0 +1,85 @@
+// The lane operations of the ring kernels, on vectors of one lane. This file is their definition;
+// the AVX2 and NEON files give the same results on wider vectors.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "simd/wide_product.hpp"
+
+namespace ringmill::simd::portable {
+
+template <class Unsigned>
+struct Lanes {
+  using Lane = Unsigned;
+  using Vector = Unsigned;
+  // A second operand of multiply_high, in whatever form the instruction set likes it.
+  using Multiplier = Unsigned;
+  static constexpr std::size_t kWidth = 1;
+  static constexpr int kBits = 8 * sizeof(Lane);
+
+  static Vector load(const void* source) {
+    Vector x;
+    std::memcpy(&x, source, sizeof x);
+    return x;
+  }
+  static void store(void* target, Vector x) { std::memcpy(target, &x, sizeof x); }
+  static Vector splat(std::uint64_t x) { return static_cast<Lane>(x); }
+  // Reads a word that repeats one lane.
+  static Vector broadcast(const std::uint64_t* word) { return splat(*word); }
+  static Multiplier multiplier(Vector x) { return x; }
+  static Multiplier load_multiplier(const void* source) { return load(source); }
+  static Multiplier broadcast_multiplier(const std::uint64_t* word) { return broadcast(word); }
+
+  // These wrap.
+  static Vector add(Vector a, Vector b) { return a + b; }
+  static Vector subtract(Vector a, Vector b) { return a - b; }
+  static Vector bit_xor(Vector a, Vector b) { return a ^ b; }
+  static Vector multiply_low(Vector a, Vector b) { return Promoted{a} * b; }
+  static Vector difference_of_products(Vector a, Vector b, Vector c, Vector d) {
+    return multiply_low(a, b) - multiply_low(c, d);
+  }
+
+  static Vector multiply_high(Vector a, Multiplier b) {
+    if constexpr (kBits == 64) {
+      return wide_product(a, b).high;
+    } else {
+      return (std::uint64_t{a} * b) >> kBits;
+    }
+  }
+  // As multiply_high, but may fall short by up to kHighShortfall.
+  static constexpr int kHighShortfall = 0;
+  static Vector estimate_high(Vector a, Multiplier b) { return multiply_high(a, b); }
+
+  // Needs a or b above the least signed value.
+  static Vector multiply_high_signed(Vector a, Multiplier b) { return product(a, b) >> kBits; }
+  // a * b / 2^15, signed and rounded; for 16-bit lanes.
+  static Vector multiply_rounded(Vector a, Vector b) { return (product(a, b) + 0x4000) >> 15; }
+  // (x + 1) / 2, signed and rounded down.
+  static Vector halve_rounded(Vector x) { return static_cast<Signed>(x + 1) >> 1; }
+
+  // Both need 0 < m <= 2^(kBits - 1), and bring x from [-m, m) or [0, 2m) into [0, m).
+  static Vector add_if_negative(Vector x, Vector m) {
+    return x + (m & static_cast<Lane>(static_cast<Signed>(x) >> (kBits - 1)));
+  }
+  static Vector subtract_if_reached(Vector x, Vector m) { return add_if_negative(x - m, m); }
+
+  // Leaves the even lanes of a then b in a, and the odd ones in b.
+  static void deinterleave(Vector& /*a*/, Vector& /*b*/) {}
+
+  // Wider vectors also have `split<Distance>(a, b)`. Called for kWidth / 2, ..., 2, 1 in turn, it
+  // brings lanes that began `Distance` apart to the same place in a and b. `merge` undoes it.
+
+ private:
+  using Signed = std::make_signed_t<Lane>;
+  using Promoted = std::common_type_t<Lane, unsigned>;
+  using Product = std::conditional_t<kBits == 16, std::int32_t, std::int64_t>;
+
+  static Product product(Vector a, Vector b) {
+    return Product{static_cast<Signed>(a)} * static_cast<Signed>(b);
+  }
+};
+
+}  // namespace ringmill::simd::portable

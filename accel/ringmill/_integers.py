@@ -1,0 +1,121 @@
+"""A caller's lists and arrays as exact integer arrays, or an error that says where they are not."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ringmill._ring_fields import shown
+
+Integers = NDArray[np.integer[Any]]
+
+MAX_AXES = 24  # numpy 1 stops at 32, and the operations add a few
+_NESTED = (list, tuple, range)
+
+
+def _place(name: str, index: tuple[int, ...]) -> str:
+    return name + "".join(f"[{i}]" for i in index)
+
+
+def _is_row(value: object) -> bool:
+    return isinstance(value, _NESTED) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _is_integer_type(kind: type) -> bool:
+    return issubclass(kind, int | np.integer) and not issubclass(kind, bool | np.timedelta64)
+
+
+def _leading_shape(value: Any, name: str) -> tuple[int, ...]:
+    """Return the shape that `value` has if all its rows are like its first."""
+    shape: list[int] = []
+    while _is_row(value):
+        if len(shape) == MAX_AXES:
+            raise ValueError(f"{name} has more than {MAX_AXES} axes.")
+        shape.append(len(value))
+        value = value[0] if len(value) else None
+    return tuple(shape)
+
+
+def _gather(value: Any, shape: tuple[int, ...], place: str, needs: str, flat: list[int]) -> None:
+    """Append the integers of `value` to `flat`, having checked that it has this shape."""
+    if not _is_row(value):
+        raise ValueError(f"{place} is {shown(value)}, where a list is expected.")
+    if len(value) != shape[0]:
+        if len(shape) == 1:
+            raise ValueError(f"{place} has {len(value)} coefficients, but {needs} {shape[0]}.")
+        raise ValueError(f"{place} has {len(value)} rows, but those before it have {shape[0]}.")
+    if len(shape) > 1:
+        for i, row in enumerate(value):
+            _gather(row, shape[1:], f"{place}[{i}]", needs, flat)
+    elif isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "iu":
+        flat += value.tolist()
+    elif set(map(type, value)) <= {int}:
+        flat += value if isinstance(value, _NESTED) else value.tolist()
+    else:
+        for i, entry in enumerate(value):
+            if not _is_integer_type(type(entry)):
+                raise TypeError(f"{place}[{i}] is {shown(entry)}, but must be an integer.")
+            flat.append(int(entry))
+
+
+def exact_integers(
+    value: Any, name: str, lengths: tuple[int, ...], needs: str
+) -> Integers | tuple[list[int], tuple[int, ...]]:
+    """Return an integer array, or else the Python integers of a nested list, and its shape.
+
+    The last axis must have one of the `lengths`. `needs` is as "ring ml-kem needs".
+    """
+    if not isinstance(value, _NESTED):
+        array = np.asarray(value)
+        if array.ndim == 0:
+            raise TypeError(f"{name} must be a list or array of integers, not {shown(value)}.")
+        if array.dtype.kind not in "iuO":
+            raise TypeError(f"{name} holds {array.dtype.name} values, but must hold integers.")
+        if array.ndim > MAX_AXES:
+            raise ValueError(f"{name} has more than {MAX_AXES} axes.")
+        if array.shape[-1] not in lengths:
+            each = name if array.ndim == 1 else f"Each row of {name}"
+            raise ValueError(
+                f"{each} has {array.shape[-1]} coefficients, but {needs} {lengths[0]}."
+            )
+        if array.dtype.kind != "O":
+            return array
+        if array.size == 0:
+            return [], array.shape
+        value = array
+    shape = _leading_shape(value, name)
+    if shape[-1] not in lengths:
+        shape = (*shape[:-1], lengths[0])
+    flat: list[int] = []
+    _gather(value, shape, name, needs, flat)
+    return flat, shape
+
+
+def to_words(flat: list[int], shape: tuple[int, ...], name: str) -> NDArray[Any]:
+    """Return an int64 or a uint64 array, or one of Python integers if it would take both."""
+    try:
+        return np.array(flat, np.int64).reshape(shape)
+    except OverflowError:
+        least, most = min(flat), max(flat)
+    if least < -(1 << 63) or most >> 64 > 0:
+        culprit = least if least < -(1 << 63) else most
+        index = tuple(map(int, np.unravel_index(flat.index(culprit), shape)))
+        raise ValueError(
+            f"{_place(name, index)} is {shown(culprit)}, but coefficients must be from -2^63 to "
+            "2^64 - 1. Reduce it first."
+        )
+    return np.array(flat, np.uint64 if least >= 0 else object).reshape(shape)
+
+
+def with_plain_rows(array: Integers) -> Integers:
+    """Return the array with adjacent coefficients in the machine's byte order.
+
+    Copies only if it must, and never along an axis that is broadcast.
+    """
+    if array.dtype.isnative and (array.strides[-1] == array.itemsize or array.shape[-1] == 1):
+        return array
+    distinct = array[tuple(slice(None if stride else 1) for stride in array.strides[:-1])]
+    plain = np.ascontiguousarray(distinct, array.dtype.newbyteorder("="))
+    return np.broadcast_to(plain, array.shape)

@@ -1,0 +1,27 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+class Plan:
+    def __init__(
+        self, kernel_set: str, n: int, q: int, wrap: int, root: int, natural_order: bool, /
+    ) -> None: ...
+    @property
+    def nbytes(self) -> int: ...
+    def run(
+        self,
+        operation: int,
+        a: NDArray[Any],
+        b: NDArray[Any],
+        result: NDArray[Any],
+        summed: bool,
+        begin: int,
+        end: int,
+        /,
+    ) -> int: ...
+
+def elementwise(
+    operation: int, q: int, a: NDArray[Any], b: NDArray[Any], result: NDArray[Any], /
+) -> None: ...
+def is_prime(candidate: int, /) -> bool: ...
+def smallest_primitive_root(q: int, order: int, /) -> int: ...
