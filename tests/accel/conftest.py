@@ -1,5 +1,6 @@
 import pytest
 
+from accel.native_builds import NativeBuilds
 from ringmill import _simd
 
 
@@ -8,3 +9,8 @@ def kernel_set(request):
     """Run a test on each kernel set in turn. The scope is not a function's, to suit hypothesis."""
     with _simd.forced(request.param):
         yield request.param
+
+
+@pytest.fixture(scope="session")
+def native_builds(tmp_path_factory):
+    return NativeBuilds(tmp_path_factory.mktemp("native"))

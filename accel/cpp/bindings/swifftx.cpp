@@ -14,6 +14,7 @@
 #include "bindings/borrowed_bytes.hpp"
 #include "simd/kernel_set.hpp"
 #include "swifftx/hash.hpp"
+#include "swifftx/records.hpp"
 
 namespace py = pybind11;
 
@@ -187,47 +188,20 @@ Array<Byte> hash_records(const std::string& set, py::handle data, const Array<st
   return digests;
 }
 
-// Calls visit(index, start, length) on each record of a body, and returns their count.
-template <class Visit>
-std::size_t walk_records(const BorrowedBytes& body, std::size_t max_count, Visit visit) {
-  const ReleaseIfLong release(body.size() / 64);
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < body.size(); ++count) {
-    if (count == max_count) {
-      throw std::overflow_error("The body has more than " + to_string(max_count) + " records.");
-    }
-    const auto cut_short = [&](const std::string& problem) {
-      return py::value_error("Record " + to_string(count) + ", at byte " + to_string(at) +
-                             ", is cut short: " + problem + ".");
-    };
-    const std::size_t left = body.size() - at;
-    if (left < 4) {
-      throw cut_short("its length needs 4 bytes, and the body has " + to_string(left) + " left");
-    }
-    const Byte* field = body.data() + at;
-    const std::size_t length =
-        field[0] | field[1] << 8 | field[2] << 16 | std::uint32_t{field[3]} << 24;
-    if (length > left - 4) {
-      throw cut_short("its length is " + to_string(length) + ", and the body has " +
-                      to_string(left - 4) + " left");
-    }
-    visit(count, at + 4, length);
-    at += 4 + length;
-  }
-  return count;
-}
-
 py::tuple index_records(py::handle data, std::size_t max_count) {
   const BorrowedBytes body(data, "body");
-  const std::size_t count = walk_records(body, max_count, [](auto... /*record*/) {});
+  const auto walk = [&body](std::size_t most, auto visit) {
+    const ReleaseIfLong release(body.size() / 16);  // a walk is that much quicker than a hash
+    return walk_records(body.data(), body.size(), most, visit);
+  };
+  const std::size_t count = walk(max_count, [](auto... /*record*/) {});
   Array<std::int64_t> starts(count);
   Array<std::int64_t> lengths(count);
-  walk_records(body, count,
-               [start_of = starts.mutable_data(), length_of = lengths.mutable_data()](
-                   std::size_t index, std::size_t start, std::size_t length) {
-                 start_of[index] = start;
-                 length_of[index] = length;
-               });
+  walk(count, [start_of = starts.mutable_data(), length_of = lengths.mutable_data()](
+                  std::size_t index, std::size_t start, std::size_t length) {
+    start_of[index] = start;
+    length_of[index] = length;
+  });
   return py::make_tuple(starts, lengths);
 }
 

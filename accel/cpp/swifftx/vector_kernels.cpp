@@ -161,9 +161,9 @@ void fill_key(Key& key, const Residue* residues, std::size_t words) {
   }
 }
 
-// Returns the start that makes a block of zeros come out as zero.
-Start start_for(const ByteTable& table, const Key& key, std::size_t words) {
-  Start start;
+// Finds the start that makes a block of zeros come out as zero. It is not returned by value,
+// because GCC for 32-bit ARM misaligns such a temporary.
+void fill_start(Start& start, const ByteTable& table, const Key& key, std::size_t words) {
   for (std::size_t i = 0; i < kDegree; ++i) {
     start.sums[i / 8][i % 8] = kModulus << 19;
   }
@@ -173,7 +173,6 @@ Start start_for(const ByteTable& table, const Key& key, std::size_t words) {
   for (std::size_t i = 0; i < kDegree; ++i) {
     start.sums[i / 8][i % 8] -= excess[i];
   }
-  return start;
 }
 
 struct Tables {
@@ -186,10 +185,10 @@ struct Tables {
   Tables() {
     for (std::size_t s = 0; s < kKeyCount; ++s) {
       fill_key(keys[s], standard_key(s), kKeyRows);
-      starts[s] = start_for(bytes, keys[s], kKeyRows);
+      fill_start(starts[s], bytes, keys[s], kKeyRows);
     }
     fill_key(outer_key, standard_key(0), kOuterRows);
-    outer_start = start_for(bytes, outer_key, kOuterRows);
+    fill_start(outer_start, bytes, outer_key, kOuterRows);
   }
 };
 
@@ -203,7 +202,8 @@ void swifft(const Residue* key_residues, std::size_t rows, const Byte* blocks, s
   const ByteTable& table = shared_tables().bytes;
   Key key;
   fill_key(key, key_residues, rows);
-  const Start start = start_for(table, key, rows);
+  Start start;
+  fill_start(start, table, key, rows);
   const std::size_t size = rows * kWordSize;
   for (std::size_t n = 0; n < count; ++n) {
     swifft_block(table, key, start, blocks + n * size, size, residues + n * kDegree);

@@ -1,0 +1,21 @@
+# Programs that run the kernel libraries without Python. NAME_driver.cpp links ringmill_NAME.
+cmake_minimum_required(VERSION 3.18)
+project(ringmill_drivers LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(RINGMILL_BINDINGS OFF CACHE BOOL "" FORCE)
+get_filename_component(accel ../../../accel ABSOLUTE)
+add_subdirectory(${accel} accel)
+get_directory_property(definitions DIRECTORY ${accel} COMPILE_DEFINITIONS)
+
+file(GLOB sources *_driver.cpp)
+foreach(source ${sources})
+  get_filename_component(driver ${source} NAME_WE)
+  string(REPLACE _driver "" library ${driver})
+  add_executable(${driver} ${source})
+  target_compile_definitions(${driver} PRIVATE ${definitions})
+  target_compile_options(${driver} PRIVATE -Wall -Wextra)
+  target_include_directories(${driver} PRIVATE ${accel}/cpp)
+  target_link_libraries(${driver} PRIVATE ringmill_${library})
+endforeach()
