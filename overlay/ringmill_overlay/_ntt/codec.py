@@ -94,7 +94,7 @@ class Codec:
     def _operands(self, job: RingJob) -> list[Polynomials]:
         """Return the operands reduced, each with an axis of limbs."""
         ring, dtype = job.kind.ring, np.dtype(self._engine.coefficient_type)
-        reduced = [ring._reduce(operand, dtype) for operand in job.operands]
+        reduced = [cast(Polynomials, ring._reduce(operand, dtype)) for operand in job.operands]
         return reduced if isinstance(ring.q, tuple) else [array[..., None, :] for array in reduced]
 
     def _transform(
