@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 from ringmill_service.cli.errors import CommandError, complain, describe
+from ringmill_service.cli.serve import serve
 
 app = typer.Typer(
     name="ringmill",
@@ -22,6 +23,7 @@ app = typer.Typer(
 )
 
 # The commands, in the order that help lists them.
+app.command()(serve)
 
 
 def _show_version(wanted: bool) -> None:

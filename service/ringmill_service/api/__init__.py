@@ -1,0 +1,1 @@
+"""The routes: bytes to jobs, and results to bytes."""

@@ -1,0 +1,128 @@
+"""The route that hashes many messages at once."""
+
+from __future__ import annotations
+
+import binascii
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from ringmill._chain import index_records
+from ringmill._jobs import HashKind, RecordsJob
+from ringmill_service.api.exchange import Exchange
+from ringmill_service.api.hashing import algorithm_of, salt_of
+from ringmill_service.api.replies import BINARY, JSON, Reply, hex_rows, listed_reply, raw_bytes
+from ringmill_service.api.route import Route
+from ringmill_service.api.schemas import BatchQuery, Digests, Messages
+from ringmill_service.api.validation import read_json, read_query
+from ringmill_service.problems import ProblemError
+from ringmill_service.scheduling.spreading import compute
+
+_INDEX_BYTES = 16  # a record's start and length
+_FAILURE_BYTES = 160
+_RUN_ITEMS = 4096
+
+
+def _from_base64(text: str) -> bytes:
+    data = binascii.a2b_base64(text)
+    # The decoder skips what it does not know. Of that, only base64's own line breaks are harmless.
+    if binascii.b2a_base64(data, newline=False).decode() != "".join(text.split()):
+        raise ValueError
+    return data
+
+
+_DECODERS: dict[str, tuple[Callable[[str], bytes], str]] = {
+    "base64": (_from_base64, 'padded base64 with + and /; text needs "encoding": "utf-8"'),
+    "hex": (bytes.fromhex, "pairs of hex digits"),
+    "utf-8": (str.encode, "Unicode text"),
+}
+
+
+async def hash_batch(exchange: Exchange) -> Reply:
+    algorithm, kind = algorithm_of(exchange)
+    salt = salt_of(read_query(exchange, BatchQuery))
+    if exchange.media_type == BINARY.encode():
+        return await _hash_records(exchange, kind, salt)
+
+    body, size = await read_json(exchange, Messages, BINARY)
+    count = len(body.messages)
+    exchange.check_items(count, "messages")
+    exchange.claim(count * (_INDEX_BYTES + kind.digest_bits // 8))
+    job, failures = await exchange.aside(size, lambda: _decode(body, kind, salt))
+    reply_size = job.items * (kind.digest_bits // 4 + 14) + (count - job.items) * _FAILURE_BYTES
+    exchange.claim_reply(reply_size)
+    parts = await compute(exchange.node.scheduler, job, exchange.caller)
+    head = b'{"algorithm":"%s","results":' % algorithm.encode()
+    return await exchange.aside(reply_size, lambda: listed_reply(head, _results(parts, failures)))
+
+
+async def _hash_records(exchange: Exchange, kind: HashKind, salt: bytes) -> Reply:
+    body = await exchange.binary_body()
+    limit = exchange.node.limits.max_batch_items
+    exchange.claim(_INDEX_BYTES * min(limit, len(body) // 4))
+    try:
+        starts, lengths = await exchange.aside(len(body), lambda: index_records(body, limit))
+    except OverflowError:
+        raise ProblemError(
+            "too_large", f"The batch has more messages than max_batch_items, {limit}. Split it."
+        ) from None
+    except ValueError as error:
+        raise ProblemError(
+            "malformed_body",
+            f"{str(error).rstrip('.')}. A record is a 32-bit little-endian length, then the bytes.",
+        ) from None
+    job = RecordsJob(kind, body, starts, lengths, salt)
+    exchange.claim_reply(job.items * kind.digest_bits // 8)
+    return Reply(BINARY, raw_bytes(await compute(exchange.node.scheduler, job, exchange.caller)))
+
+
+def _decode(body: Messages, kind: HashKind, salt: bytes) -> tuple[RecordsJob, list[str | None]]:
+    """The good messages as one job; and for each message, what it should have been if it is bad."""
+    decode, form = _DECODERS[body.encoding]
+    data, sizes = bytearray(), []
+    failures: list[str | None] = [None] * len(body.messages)
+    for index, message in enumerate(body.messages):
+        if not isinstance(message, str):
+            failures[index] = "a string"
+            continue
+        try:
+            decoded = decode(message)
+        except ValueError:
+            failures[index] = form
+        else:
+            data += decoded
+            sizes.append(len(decoded))
+    lengths = np.array(sizes, np.int64)
+    return RecordsJob(kind, data, np.cumsum(lengths) - lengths, lengths, salt), failures
+
+
+def _results(parts: list[NDArray[Any]], failures: Sequence[str | None]) -> Iterator[bytes]:
+    digests = (digest for part in parts for digest in hex_rows(part))
+    for start in range(0, len(failures), _RUN_ITEMS):
+        yield orjson.dumps(
+            [
+                {"digest": next(digests)} if form is None else _failure(index, form)
+                for index, form in enumerate(failures[start : start + _RUN_ITEMS], start)
+            ]
+        )
+
+
+def _failure(index: int, form: str) -> object:
+    return {"error": {"code": "invalid_message", "detail": f"messages[{index}] is not {form}."}}
+
+
+BATCH_ROUTE = Route(
+    "/v1/hash/{algorithm}/batch",
+    hash_batch,
+    "Hashes",
+    "Hash many messages",
+    "In JSON, each message gives a digest or an error, in order. In binary, each record is a "
+    "32-bit little-endian length and then the bytes, and the reply is the digests end to end.",
+    query=BatchQuery,
+    takes={JSON: Messages, BINARY: None},
+    gives={JSON: Digests, BINARY: None},
+    examples={JSON: {"messages": ["abc", ""], "encoding": "utf-8"}},
+)

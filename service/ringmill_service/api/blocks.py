@@ -1,0 +1,101 @@
+"""The routes that take whole blocks: SWIFFT, and the compression function of SWIFFTX."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from ringmill._jobs import BlocksJob, CompressKind, SwifftKind
+from ringmill._swifft import pack
+from ringmill_service.api.exchange import Exchange
+from ringmill_service.api.replies import BINARY, JSON, Reply, hex_rows, listed_reply, raw_bytes
+from ringmill_service.api.route import Route
+from ringmill_service.api.schemas import Compressions, PinQuery, Residues, SwifftQuery
+from ringmill_service.api.validation import read_query
+from ringmill_service.problems import ProblemError
+from ringmill_service.scheduling.spreading import compute
+
+_PACKED_BYTES = 65
+_RESIDUE_BYTES = 128
+_EXAMPLE = {"text/plain": "0123456789abcdef" * 16}
+
+Render = Callable[[NDArray[Any]], Any]
+
+
+async def swifft(exchange: Exchange) -> Reply:
+    query = read_query(exchange, SwifftQuery)
+    job = await _read_blocks(exchange, SwifftKind(query.m, query.key), 8 * query.m)
+    exchange.claim(job.items * _RESIDUE_BYTES)
+    return await _answer(exchange, job, pack, lambda residues: residues, 4 * 64 + 2)
+
+
+async def compress(exchange: Exchange) -> Reply:
+    read_query(exchange, PinQuery)
+    job = await _read_blocks(exchange, CompressKind(), 256)
+    exchange.claim(job.items * _PACKED_BYTES)
+    return await _answer(exchange, job, lambda packed: packed, hex_rows, 2 * _PACKED_BYTES + 3)
+
+
+async def _read_blocks(exchange: Exchange, kind: SwifftKind | CompressKind, size: int) -> BlocksJob:
+    body = await exchange.binary_body()
+    if len(body) % size:
+        raise ProblemError(
+            "invalid_length",
+            f"The body has {len(body)} bytes, which is not whole blocks of {size}. "
+            "With curl use --data-binary, since -d drops line ends.",
+        )
+    exchange.check_items(len(body) // size, "blocks")
+    return BlocksJob(kind, np.frombuffer(body, np.uint8).reshape(-1, size))
+
+
+async def _answer(
+    exchange: Exchange, job: BlocksJob, to_packed: Render, to_json: Render, json_bytes: int
+) -> Reply:
+    binary = _prefers_binary(exchange.headers.get(b"accept", b""))
+    size = job.items * (_PACKED_BYTES if binary else json_bytes)
+    exchange.claim_reply(size)
+    parts = await compute(exchange.node.scheduler, job, exchange.caller)
+    if binary:
+        return await exchange.aside(size, lambda: Reply(BINARY, raw_bytes(map(to_packed, parts))))
+    runs = (orjson.dumps(to_json(part), option=orjson.OPT_SERIALIZE_NUMPY) for part in parts)
+    return await exchange.aside(size, lambda: listed_reply(b'{"results":', runs))
+
+
+def _prefers_binary(accept: bytes) -> bool:
+    weights = {}
+    for entry in accept.decode("latin-1").lower().replace(" ", "").split(","):
+        media_type, _, weight = entry.partition(";q=")
+        weights[media_type] = weight.rstrip("0.") if weight else "1"  # these order as text
+    return weights.get(BINARY, "") > weights.get(JSON, "")
+
+
+BLOCK_ROUTES = [
+    Route(
+        "/v1/swifft",
+        swifft,
+        "Hashes",
+        "SWIFFT of whole blocks",
+        "Each block of 8m bytes gives 64 residues modulo 257, or 65 packed bytes under "
+        "`Accept: application/octet-stream`. SWIFFT is linear: it is no general-purpose hash.",
+        query=SwifftQuery,
+        takes={"text/plain": None, BINARY: None},
+        gives={JSON: Residues, BINARY: None},
+        examples=_EXAMPLE,
+    ),
+    Route(
+        "/v1/compress",
+        compress,
+        "Hashes",
+        "The SWIFFTX compression function",
+        "Each block of 256 bytes gives 65: in hex, or raw under "
+        "`Accept: application/octet-stream`.",
+        query=PinQuery,
+        takes={"text/plain": None, BINARY: None},
+        gives={JSON: Compressions, BINARY: None},
+        examples=_EXAMPLE,
+    ),
+]

@@ -1,0 +1,31 @@
+"""Refuses bodies that are not simply the caller's bytes: their digest would be a wrong answer."""
+
+from __future__ import annotations
+
+from ringmill_service.api.exchange import Exchange
+from ringmill_service.problems import ProblemError
+
+_REMEDY = "Send the bytes themselves: curl -T FILE URL to hash a file, else --data-binary @FILE."
+
+
+def refuse_envelopes(exchange: Exchange) -> None:
+    headers = exchange.headers
+    if exchange.media_type.startswith(b"multipart/"):
+        raise ProblemError("unsupported_media_type", f"A multipart form is not taken. {_REMEDY}")
+    if headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
+        raise ProblemError("unsupported_media_type", f"Content-Encoding is not taken. {_REMEDY}")
+    if headers.get(b"transfer-encoding", b"chunked").lower() != b"chunked":
+        raise ProblemError(
+            "unsupported_media_type", f"No Transfer-Encoding but chunked is taken. {_REMEDY}"
+        )
+    if b"content-range" in headers:
+        raise ProblemError(
+            "malformed_request",
+            "An upload cannot be resumed. Send it whole, with no Content-Range.",
+        )
+    if b"upgrade" in headers and exchange.more_body:
+        # uvicorn's parser stops at the head of such a request and reports an empty body.
+        raise ProblemError(
+            "malformed_request",
+            "A request with a body cannot ask for an Upgrade. Use HTTP/1.1: curl --http1.1.",
+        )

@@ -1,0 +1,60 @@
+"""Integers in JSON, exactly: numbers that fit 64 bits, or decimal strings."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import orjson
+from numpy.typing import NDArray
+
+from ringmill_service.problems import ProblemError, quoted
+
+LARGEST_SAFE_NUMBER = 1 << 53  # JavaScript rounds what is larger
+
+_DECIMAL = re.compile(r"-?[0-9]{1,40}")
+_MAX_DEPTH = 16
+
+
+def exact_integer(value: object) -> int:
+    """Raises ValueError with a phrase that follows the value's place."""
+    if type(value) is int:
+        return value
+    if isinstance(value, str) and _DECIMAL.fullmatch(value):
+        return int(value)
+    if isinstance(value, float) and abs(value) >= 2.0**63:
+        # orjson reads a longer integer as a float, which has lost its low digits.
+        raise ValueError("is not an integer that fits 64 bits; write 2^64 as a decimal string")
+    raise ValueError(f"is {quoted(value)}, not an integer")
+
+
+def read_coefficients(value: object, place: str, depth: int = 0) -> list[Any]:
+    """The same nested lists, with each decimal string made an int."""
+    if not isinstance(value, list):
+        raise ProblemError("invalid_operand", f"{place} is {quoted(value)}, not a list.")
+    if depth == _MAX_DEPTH:
+        raise ProblemError("invalid_operand", f"{place} nests more than {_MAX_DEPTH} lists deep.")
+    if set(map(type, value)) == {int}:
+        return value
+    for index, element in enumerate(value):
+        if isinstance(element, list):
+            read_coefficients(element, f"{place}[{index}]", depth + 1)
+            continue
+        try:
+            value[index] = exact_integer(element)
+        except ValueError as error:
+            raise ProblemError("invalid_operand", f"{place}[{index}] {error}.") from None
+    return value
+
+
+def safe_integer(value: int, q: int) -> int | str:
+    return str(value) if q > LARGEST_SAFE_NUMBER else value
+
+
+def write_coefficients(array: NDArray[Any], q: int) -> bytes:
+    text = orjson.dumps(array, option=orjson.OPT_SERIALIZE_NUMPY)
+    if q <= LARGEST_SAFE_NUMBER or not array.size:
+        return text
+    # Quote inside every bracket and around every comma, then unquote what lies between lists.
+    text = text.replace(b",", b'","').replace(b"[", b'["').replace(b"]", b'"]')
+    return text.replace(b'"[', b"[").replace(b']"', b"]")

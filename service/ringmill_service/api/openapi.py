@@ -1,0 +1,113 @@
+"""The OpenAPI document, from the routes' own schemas."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from ringmill_service import problems
+from ringmill_service.api.hashing import ALGORITHMS
+from ringmill_service.api.route import Content, Route
+from ringmill_service.api.schemas import Problem
+from ringmill_service.node import VERSION
+
+Json = dict[str, Any]
+
+_COMPUTED_HEADERS = {
+    "Ringmill-Backend": "The engines whose result this is: cpu, fpga or sim, with commas.",
+    "Server-Timing": "Milliseconds in the queue, on an engine, and in all.",
+    "X-Request-ID": "The caller's own, if it sent a plain one.",
+}
+_ALGORITHM = {
+    "name": "algorithm",
+    "in": "path",
+    "required": True,
+    "schema": {"type": "string", "enum": list(ALGORITHMS), "default": "swifftx-256"},
+}
+
+
+def document(routes: Sequence[Route], with_keys: bool) -> Json:
+    schemas: Json = {}
+    paths = {
+        route.path: {
+            method.lower(): _operation(route, method, schemas, with_keys)
+            for method in route.methods
+        }
+        for route in routes
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "ringmill",
+            "version": VERSION,
+            "description": "SWIFFT and SWIFFTX hashing, and exact polynomial products.",
+        },
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}} if with_keys else {},
+        },
+    }
+
+
+def _operation(route: Route, method: str, schemas: Json, with_keys: bool) -> Json:
+    name = "_".join(part for part in route.path.split("/") if part.isalpha())
+    versioned = route.path.startswith("/v1/")
+    success: Json = {"description": "OK", "content": _content(route.gives, {}, schemas)}
+    operation: Json = {
+        "operationId": name if method == route.methods[0] else f"{name}_{method.lower()}",
+        "tags": [route.tag],
+        "summary": route.summary,
+        "description": route.description,
+        "parameters": ([_ALGORITHM] if "{algorithm}" in route.path else []) + _parameters(route),
+        "responses": {"200": success},
+    }
+    statuses = {503} if route.path == "/readyz" else {422} if versioned else set()
+    if route.takes:
+        operation["requestBody"] = {"content": _content(route.takes, route.examples, schemas)}
+        operation["requestBody"]["required"] = any(route.takes.values())
+        success["headers"] = {
+            header: {"description": text, "required": True, "schema": {"type": "string"}}
+            for header, text in _COMPUTED_HEADERS.items()
+        }
+        statuses |= {400, 404, 408, 413, 415, 503}
+    if versioned and with_keys:
+        operation["security"] = [{"key": []}]
+        statuses.add(401)
+    for status in sorted(statuses):
+        codes = [code for code, its_status in problems.STATUS_OF.items() if its_status == status]
+        operation["responses"][str(status)] = {
+            "description": f"{HTTPStatus(status).phrase}: {', '.join(codes)}",
+            "content": _content({problems.MEDIA_TYPE: Problem}, {}, schemas),
+        }
+    return operation
+
+
+def _parameters(route: Route) -> list[Json]:
+    parameters = []
+    for name, schema in route.query.model_json_schema()["properties"].items():
+        if "anyOf" in schema:  # an optional value: a query leaves it out, and has no null
+            schema.update(schema.pop("anyOf")[0])
+            del schema["default"]
+        text = schema.pop("description")
+        parameters.append({"name": name, "in": "query", "description": text, "schema": schema})
+    return parameters
+
+
+def _content(content: Content, examples: Mapping[str, object], schemas: Json) -> Json:
+    described: Json = {}
+    for media_type, model in content.items():
+        if model is None:
+            text = media_type.startswith("text/")
+            schema: Json = {"type": "string"} if text else {"type": "string", "format": "binary"}
+        else:
+            own = TypeAdapter[Any](model).json_schema(ref_template="#/components/schemas/{model}")
+            schemas.update(own.pop("$defs", {}), **{model.__name__: own})
+            schema = {"$ref": f"#/components/schemas/{model.__name__}"}
+        described[media_type] = {"schema": schema}
+        if media_type in examples:
+            described[media_type]["example"] = examples[media_type]
+    return described

@@ -1,0 +1,66 @@
+"""Replies, sent in parts so that a big one is never copied whole."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import orjson
+from numpy.typing import NDArray
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from ringmill._jobs import Bytes
+
+JSON = "application/json"
+BINARY = "application/octet-stream"
+NPY = "application/x-npy"
+
+_WRITE_BYTES = 512 << 10
+
+
+class Reply(Response):
+    def __init__(self, media_type: str, parts: Sequence[Bytes], status: int = 200) -> None:
+        self.status_code = status
+        self.background = None
+        self._parts = parts
+        self._length = sum(map(len, parts))
+        self.raw_headers = [
+            (b"content-type", media_type.encode()),
+            (b"content-length", b"%d" % self._length),
+        ]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send(
+            {"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers}
+        )
+        if self._length <= _WRITE_BYTES:
+            await send({"type": "http.response.body", "body": b"".join(self._parts)})
+            return
+        for part in map(memoryview, self._parts):
+            for start in range(0, len(part), _WRITE_BYTES):
+                body = part[start : start + _WRITE_BYTES]
+                await send({"type": "http.response.body", "body": body, "more_body": True})
+                await asyncio.sleep(0)  # `send` yields only to a slow reader
+        await send({"type": "http.response.body"})
+
+
+def json_reply(document: object) -> Reply:
+    return Reply(JSON, [orjson.dumps(document)])
+
+
+def listed_reply(head: bytes, runs: Iterable[bytes]) -> Reply:
+    """A JSON object that ends in a list. Each run is a JSON list of its next elements."""
+    parts: list[Bytes] = []
+    for run in runs:
+        parts += [b",", memoryview(run)[1:-1]]
+    return Reply(JSON, [head, b"[", *parts[1:], b"]}"])
+
+
+def raw_bytes(arrays: Iterable[NDArray[Any]]) -> list[Bytes]:
+    return [array.ravel().data.cast("B") for array in arrays]
+
+
+def hex_rows(rows: NDArray[Any]) -> list[str]:
+    return rows.tobytes().hex(" ", rows.shape[1]).split()

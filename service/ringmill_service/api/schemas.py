@@ -1,0 +1,223 @@
+"""The shapes of queries, JSON bodies and replies: for validation, and for the OpenAPI document."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, WithJsonSchema
+
+from ringmill._named_rings import NAMED_RINGS
+from ringmill_service.api.integers import exact_integer
+
+Wrap = Literal["negacyclic", "cyclic", "none"]
+Order = Literal["bit-reversed", "natural"]
+Domain = Literal["coefficient", "ntt"]
+Dtype = Literal["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
+
+_INTEGER = {"anyOf": [{"type": "integer"}, {"type": "string", "pattern": "^-?[0-9]+$"}]}
+_MAX_LIMBS = 1024
+
+
+def _one_or_several(value: object) -> int | tuple[int, ...]:
+    if not isinstance(value, list):
+        return exact_integer(value)
+    if len(value) > _MAX_LIMBS:
+        raise ValueError(f"has more than {_MAX_LIMBS} values")
+    return tuple(map(exact_integer, value))
+
+
+def _comma_list(text: str) -> int | tuple[int, ...]:
+    return _one_or_several(text.removesuffix(",").split(",") if "," in text else text)
+
+
+Integer = Annotated[int, BeforeValidator(exact_integer), WithJsonSchema(_INTEGER)]
+Digits = Annotated[int, BeforeValidator(exact_integer)]
+Integers = Annotated[
+    int | tuple[int, ...],
+    BeforeValidator(_one_or_several),
+    WithJsonSchema({"anyOf": [*_INTEGER["anyOf"], {"type": "array", "items": _INTEGER}]}),
+]
+CommaList = Annotated[
+    int | tuple[int, ...],
+    BeforeValidator(_comma_list),
+    WithJsonSchema({"type": "string", "pattern": "^[0-9]+(,[0-9]+)*,?$"}),
+]
+# Checked by the ring, in bulk: pydantic would visit each coefficient.
+Coefficients = Annotated[
+    Any,
+    WithJsonSchema(
+        {
+            "type": "array",
+            "items": {"anyOf": [*_INTEGER["anyOf"], {"type": "array", "items": {}}]},
+            "description": "Coefficients from x^0 upward. Outer lists are a batch and broadcast.",
+        }
+    ),
+]
+
+
+class Closed(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class NoQuery(Closed):
+    pass
+
+
+class PinQuery(Closed):
+    backend: Literal["cpu", "fpga", "sim"] | None = Field(
+        None, description="This engine answers, or the request fails."
+    )
+
+
+class BatchQuery(PinQuery):
+    salt: str | None = Field(None, pattern="^[0-9a-fA-F]{16}$", description="16 hex digits.")
+
+
+class HashQuery(BatchQuery):
+    message_bits: Digits | None = Field(
+        None, ge=0, description="For a message that ends in the top bits of the body's last byte."
+    )
+
+
+class SwifftQuery(PinQuery):
+    m: Digits = Field(32, ge=1, le=32, description="The 64-bit words in a block.")
+    key: Digits = Field(0, ge=0, le=2, description="The standard key: A0, A1 or A2.")
+
+
+class NpyQuery(PinQuery):
+    ring: str | None = Field(None, description=f"For .npy only: {', '.join(NAMED_RINGS)}.")
+    n: Digits | None = Field(None, description="For .npy only, in place of a name.")
+    q: CommaList | None = Field(None, description="For .npy only. With a comma, an RNS.")
+    wrap: Wrap | None = Field(None, description="For .npy only.")
+    root: CommaList | None = Field(None, description="For .npy only.")
+    order: Order | None = Field(None, description="For .npy only.")
+    dtype: Dtype | None = Field(None, description="For .npy only: the result's type.")
+
+
+class MatvecNpyQuery(NpyQuery):
+    domain: Domain | None = Field(None, description="For .npy only.")
+    transpose: bool | None = Field(None, description="For .npy only.")
+
+
+class RingFields(Closed):
+    """Either `name`, or `n` and `q`."""
+
+    name: str | None = None
+    n: Integer | None = None
+    q: Integers | None = None
+    wrap: Wrap | None = None
+    root: Integers | None = None
+    order: Order | None = None
+
+
+def _name_as_fields(value: object) -> object:
+    if not isinstance(value, str | dict):
+        raise ValueError('must be a name, such as "ml-dsa", or an object with n and q')
+    return {"name": value} if isinstance(value, str) else value
+
+
+class RingBody(Closed):
+    ring: Annotated[
+        RingFields, BeforeValidator(_name_as_fields, json_schema_input_type=str | RingFields)
+    ]
+
+
+class OneOperand(RingBody):
+    a: Coefficients
+
+
+class TwoOperands(OneOperand):
+    b: Coefficients
+
+
+class MatrixAndVector(RingBody):
+    matrix: Coefficients
+    vector: Coefficients
+    domain: Domain = "coefficient"
+    transpose: StrictBool = False
+
+
+class Messages(Closed):
+    # Each is checked alone, so that a bad one fails alone.
+    messages: Annotated[list[Any], WithJsonSchema({"type": "array", "items": {"type": "string"}})]
+    encoding: Literal["base64", "hex", "utf-8"] = "base64"
+
+
+class Digest(BaseModel):
+    algorithm: str
+    digest: str
+    salt: str
+    message_bits: int
+
+
+class ItemError(BaseModel):
+    code: str
+    detail: str
+
+
+class DigestItem(Closed):
+    digest: str
+
+
+class FailedItem(Closed):
+    error: ItemError
+
+
+class Digests(BaseModel):
+    algorithm: str
+    results: list[DigestItem | FailedItem]
+
+
+class Residues(BaseModel):
+    results: list[list[int]]
+
+
+class Compressions(BaseModel):
+    results: list[str]
+
+
+class RingResult(BaseModel):
+    """Integers are decimal strings when q exceeds 2^53."""
+
+    result: Coefficients
+
+
+class NamedRing(BaseModel):
+    name: str
+    n: int
+    q: int | str
+    root: int | str | None
+
+
+class NamedRings(BaseModel):
+    rings: list[NamedRing]
+
+
+class BackendStatus(BaseModel):
+    name: Literal["cpu", "fpga", "sim"]
+    state: Literal["up", "out", "recovering", "unavailable"]
+    last_error: str | None
+    abilities: dict[str, Any] = {}
+    rates: dict[str, dict[str, float]] = {}
+    build_id: str | None = None
+    clock_mhz: float | None = None
+
+
+class Backends(BaseModel):
+    version: str
+    backends: list[BackendStatus]
+
+
+class Status(BaseModel):
+    status: str
+
+
+class Problem(BaseModel):
+    """RFC 9457. Match on `code`; `detail` is for people."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    request_id: str

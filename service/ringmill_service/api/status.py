@@ -1,0 +1,97 @@
+"""The routes that say what this node is and how it is doing."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import asdict
+from functools import cache
+
+from pydantic import BaseModel
+
+from ringmill._named_rings import NAMED_RINGS
+from ringmill._ring import Ring
+from ringmill_service.api.exchange import Exchange
+from ringmill_service.api.integers import safe_integer
+from ringmill_service.api.replies import JSON, Reply, json_reply
+from ringmill_service.api.route import Handler, Route
+from ringmill_service.api.schemas import Backends, BackendStatus, NamedRings, NoQuery, Status
+from ringmill_service.api.validation import read_query
+from ringmill_service.node import VERSION
+from ringmill_service.problems import ProblemError
+from ringmill_service.scheduling.backend import Backend
+from ringmill_service.settings import Limits
+
+_PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
+
+
+async def rings(exchange: Exchange) -> Reply:
+    read_query(exchange, NoQuery)
+    return json_reply({"rings": await asyncio.to_thread(_named_rings)})
+
+
+async def limits(exchange: Exchange) -> Reply:
+    read_query(exchange, NoQuery)
+    return json_reply(asdict(exchange.node.limits))
+
+
+async def backends(exchange: Exchange) -> Reply:
+    read_query(exchange, NoQuery)
+    node = exchange.node
+    entries = [_describe(backend) for backend in node.scheduler.router.backends]
+    if (missing := node.missing_overlay) is not None:
+        entries.append(
+            {"name": missing.name, "state": missing.state, "last_error": missing.last_error}
+        )
+    statuses = [BackendStatus.model_validate(entry) for entry in entries]
+    return json_reply(Backends(version=VERSION, backends=statuses).model_dump())
+
+
+async def health(exchange: Exchange) -> Reply:
+    return json_reply({"status": "alive"})
+
+
+async def readiness(exchange: Exchange) -> Reply:
+    if exchange.node.draining:
+        raise ProblemError("draining", "This node is shutting down. Send new work to another.")
+    return json_reply({"status": "ready"})
+
+
+async def metrics(exchange: Exchange) -> Reply:
+    return Reply(_PROMETHEUS_TEXT, [await asyncio.to_thread(exchange.node.metrics.render)])
+
+
+@cache
+def _named_rings() -> list[object]:
+    entries: list[object] = []
+    for name, (n, q) in NAMED_RINGS.items():
+        root = Ring(n, q).root
+        shown = safe_integer(root, q) if isinstance(root, int) else None
+        entries.append({"name": name, "n": n, "q": safe_integer(q, q), "root": shown})
+    return entries
+
+
+def _describe(backend: Backend) -> dict[str, object]:
+    return {
+        "name": backend.name,
+        "state": backend.health.state,
+        "last_error": backend.health.last_error,
+        "rates": {name: rate for name, meter in backend.meters.items() if (rate := meter.rate())},
+        **backend.engine.describe(),
+    }
+
+
+def _route(
+    path: str, handler: Handler, summary: str, schema: type[BaseModel | Limits] | None
+) -> Route:
+    gives = {"text/plain" if schema is None else JSON: schema}
+    return Route(path, handler, "Status", summary, methods=("GET",), gives=gives)
+
+
+STATUS_ROUTES = [
+    _route("/v1/rings", rings, "The named rings", NamedRings),
+    _route("/v1/limits", limits, "The limits in force", Limits),
+    _route("/v1/backends", backends, "The version, and each engine's state and rates", Backends),
+    _route("/healthz", health, "The process is alive", Status),
+    _route("/readyz", readiness, "The node is taking work", Status),
+    _route("/metrics", metrics, "Prometheus metrics", None),
+]

@@ -1,0 +1,89 @@
+"""Queries and JSON bodies, read into their schemas or refused with the field's name."""
+
+from __future__ import annotations
+
+import codecs
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+import orjson
+from numpy.lib.format import MAGIC_PREFIX
+from pydantic import BaseModel, ValidationError
+
+from ringmill_service.api.exchange import Exchange
+from ringmill_service.api.schemas import PinQuery, RingFields
+from ringmill_service.problems import ProblemError, quoted
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_PARSED_BYTES_A_BYTE = 15
+_PARSED_BYTES_A_CONTAINER = 100  # an empty list is 3 bytes of JSON
+_MOST_FIELDS = 32
+
+
+def read_query(exchange: Exchange, schema: type[Model], advice: str = "") -> Model:
+    """Also notes the caller's choice of backend."""
+    values: dict[str, str] = {}
+    text = exchange.scope["query_string"].decode("latin-1")
+    for name, value in parse_qsl(text, keep_blank_values=True):
+        if name in values:
+            raise ProblemError("invalid_parameter", f"The query gives {quoted(name)} twice.")
+        values[name] = value
+    query = _validate(schema, values, "invalid_parameter", "query parameter", advice)
+    if isinstance(query, PinQuery):
+        exchange.caller.pin = query.backend
+    return query
+
+
+async def read_json(exchange: Exchange, schema: type[Model], binary_type: str) -> tuple[Model, int]:
+    """The body, and its length."""
+    refusal = f"That is max_json_bytes; the binary form, {binary_type}, may be longer."
+    text = bytes(await exchange.body(exchange.node.limits.max_json_bytes, refusal))
+    containers = await exchange.aside(len(text), lambda: text.count(b"[") + text.count(b"{"))
+    exchange.claim(_PARSED_BYTES_A_BYTE * len(text) + _PARSED_BYTES_A_CONTAINER * containers)
+
+    def parse() -> Model:
+        try:
+            document = orjson.loads(text.removeprefix(codecs.BOM_UTF8))
+        except orjson.JSONDecodeError as error:
+            cause = f"{error.msg} at line {error.lineno}, column {error.colno}"
+            if text.startswith(MAGIC_PREFIX):
+                cause = "it is a .npy array"
+            raise ProblemError(
+                "malformed_body",
+                f"The body is not JSON: {cause}. The binary form needs Content-Type: "
+                f"{binary_type}.",
+            ) from None
+        if not isinstance(document, dict):
+            raise ProblemError("invalid_field", f"The body is {quoted(document)}, not an object.")
+        return _validate(schema, document, "invalid_field", "field")
+
+    return await exchange.aside(len(text), parse), len(text)
+
+
+def _validate(
+    schema: type[Model], values: dict[str, Any], code: str, noun: str, advice: str = ""
+) -> Model:
+    # pydantic would build an error for each of a million unknown fields.
+    for fields in (values, values.get("ring")):
+        if isinstance(fields, dict) and len(fields) > _MOST_FIELDS:
+            raise ProblemError(code, f"No route takes {len(fields)} {noun}s.")
+    try:
+        return schema.model_validate(values)
+    except ValidationError as failure:
+        # A misspelt field is also a missing one, and the misspelling is the cause.
+        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    place = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        known = ", ".join((schema if len(error["loc"]) == 1 else RingFields).model_fields)
+        detail = f"{quoted(place)} is not a {noun} here. Known: {known or 'none'}.{advice}"
+    elif error["type"] == "missing":
+        detail = f"The {noun} {place} is missing."
+    elif error["type"] == "value_error":
+        detail = f"{place} {error['ctx']['error']}."
+    elif error["type"] == "string_pattern_mismatch":
+        detail = f"{place} is {quoted(error['input'])}; it must be 16 hex digits."
+    else:
+        rule = error["msg"].replace("Input should", "it must")
+        detail = f"{place} is {quoted(error['input'])}; {rule}."
+    raise ProblemError(code, detail)

@@ -1,0 +1,151 @@
+"""`ringmill serve`."""
+
+from __future__ import annotations
+
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ringmill_service.settings import MIB, Limits, Settings, Tls
+
+
+class Backend(str, Enum):
+    AUTO = "auto"
+    CPU = "cpu"
+    FPGA = "fpga"
+    SIM = "sim"
+
+
+def _option(name: str, panel: str, text: str, **details: Any) -> Any:
+    variable = "RINGMILL_" + name.upper().replace("-", "_")
+    return typer.Option(f"--{name}", envvar=variable, help=text, rich_help_panel=panel, **details)
+
+
+def _parse_size(text: str | int) -> int:
+    from pydantic import ByteSize, TypeAdapter
+
+    try:
+        size = int(TypeAdapter(ByteSize).validate_python(text))
+    except ValueError:
+        size = 0
+    if not 0 < size < 1 << 63 or "," in str(text):
+        raise typer.BadParameter(f"{text!r} is not a size such as 65536, 500kB or 64MiB")
+    return size
+
+
+def _size(name: str, text: str) -> Any:
+    default = getattr(Limits, name.replace("-", "_"))
+    shown = "none" if default is None else f"{default // MIB}MiB"
+    return _option(name, "Limits", text, parser=_parse_size, metavar="SIZE", show_default=shown)
+
+
+def _file(name: str, text: str) -> Any:
+    return _option(name, "Access", text, metavar="FILE", exists=True, dir_okay=False)
+
+
+def serve(
+    host: Annotated[str, _option("host", "Serving", "The address to listen on.")] = Settings.host,
+    port: Annotated[
+        int, _option("port", "Serving", "0 takes any free port.", min=0, max=65535, metavar="PORT")
+    ] = Settings.port,
+    workers: Annotated[
+        int, _option("workers", "Serving", "Processes; CPU only.", min=1, max=256, metavar="N")
+    ] = Settings.workers,
+    drain_seconds: Annotated[
+        float, _option("drain-seconds", "Serving", "After SIGTERM, serve this long, not ready.")
+    ] = Settings.drain_seconds,
+    access_log: Annotated[bool, _option("access-log", "Serving", "Log each request.")] = False,
+    backend: Annotated[
+        Backend,
+        _option(
+            "backend",
+            "Engines",
+            "auto: the CPU and any --overlay, by measured cost. "
+            "fpga or sim: that engine takes all that it supports.",
+            case_sensitive=False,
+        ),
+    ] = Backend.AUTO,
+    overlay: Annotated[
+        Path | None, _option("overlay", "Engines", "What `overlay build` wrote.", metavar="DIR")
+    ] = None,
+    audit: Annotated[
+        float, _option("audit", "Engines", "The share of overlay batches that the CPU checks.")
+    ] = Settings.audit,
+    sim_fault: Annotated[
+        str | None,
+        _option(
+            "sim-fault",
+            "Engines",
+            "hang, dma-error, bad-reply or corrupt, every Nth batch.",
+            metavar="KIND:N",
+        ),
+    ] = None,
+    api_keys_file: Annotated[
+        Path | None, _file("api-keys-file", "One key a line; read again on SIGHUP.")
+    ] = None,
+    allow_anonymous: Annotated[
+        bool, _option("allow-anonymous", "Access", "Listen beyond loopback without keys.")
+    ] = False,
+    ssl_certfile: Annotated[Path | None, _file("ssl-certfile", "Serve HTTPS (PEM).")] = None,
+    ssl_keyfile: Annotated[Path | None, _file("ssl-keyfile", "The certificate's key.")] = None,
+    ssl_keyfile_password: Annotated[
+        str | None, _option("ssl-keyfile-password", "Access", "Better set in the environment.")
+    ] = None,
+    ssl_ca_certs: Annotated[
+        Path | None, _file("ssl-ca-certs", "Require client certificates from these authorities.")
+    ] = None,
+    max_message_bytes: Annotated[
+        int | None, _size("max-message-bytes", "A streamed message.")
+    ] = Limits.max_message_bytes,
+    max_json_bytes: Annotated[int, _size("max-json-bytes", "A JSON body.")] = Limits.max_json_bytes,
+    max_body_bytes: Annotated[
+        int, _size("max-body-bytes", "Any other body, and any reply.")
+    ] = Limits.max_body_bytes,
+    max_batch_items: Annotated[
+        int, _option("max-batch-items", "Limits", "Items in a request.", min=1, metavar="N")
+    ] = Limits.max_batch_items,
+    max_queue_bytes: Annotated[
+        int, _size("max-queue-bytes", "All requests in progress, in each worker.")
+    ] = Limits.max_queue_bytes,
+    max_table_bytes: Annotated[
+        int, _size("max-table-bytes", "Cached ring tables, in each worker.")
+    ] = Limits.max_table_bytes,
+    idle_seconds: Annotated[
+        float, _option("idle-seconds", "Limits", "How long a connection may be silent.")
+    ] = Limits.idle_seconds,
+) -> None:
+    """Run the HTTP service.
+
+    Examples:
+      ringmill serve
+      ringmill serve --backend sim --audit 1
+      ringmill serve --host 0.0.0.0 --api-keys-file keys.txt --overlay build/z2
+    """
+    settings = Settings(
+        host=host,
+        port=port,
+        workers=workers,
+        backend=backend.value,
+        overlay=overlay,
+        api_keys_file=api_keys_file,
+        allow_anonymous=allow_anonymous,
+        audit=audit,
+        sim_fault=sim_fault,
+        drain_seconds=drain_seconds,
+        access_log=access_log,
+        limits=Limits(
+            max_message_bytes=max_message_bytes,
+            max_json_bytes=max_json_bytes,
+            max_body_bytes=max_body_bytes,
+            max_batch_items=max_batch_items,
+            max_queue_bytes=max_queue_bytes,
+            max_table_bytes=max_table_bytes,
+            idle_seconds=idle_seconds,
+        ),
+        tls=Tls(ssl_certfile, ssl_keyfile, ssl_keyfile_password, ssl_ca_certs),
+    )
+    from ringmill_service.serving.launch import launch
+
+    launch(settings)

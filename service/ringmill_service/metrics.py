@@ -1,0 +1,134 @@
+"""The Prometheus metrics. No label takes its value from a request."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import get_args
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    disable_created_metrics,
+    generate_latest,
+    multiprocess,
+)
+
+from ringmill._engine import FaultReason
+from ringmill._jobs import RingOperation
+
+OPERATIONS = ("hash", "swifft", "compress", *get_args(RingOperation))
+REJECTIONS = ("overloaded", "too_large", "unauthorized")
+
+# Set for the workers of `--workers`, which then keep their values in files in that folder.
+SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+
+_SECONDS = [round(step * 10.0**power, 6) for power in range(-4, 2) for step in (1, 2.5, 5)]
+_ITEMS = [1, 2, 4, 8, 16, 32, 64, 256, 1024, 4096, 16384, 65536]
+
+
+class Metrics:
+    def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._registry = CollectorRegistry()
+        ProcessCollector(registry=self._registry)
+        work = ("operation", "backend")
+
+        self.requests = self._counter("requests", "Requests answered", "route", "status")
+        self.request_duration = self._histogram(
+            "request_duration_seconds", "From a request's head to its reply", _SECONDS, "route"
+        )
+        self.items = self._counter("items", "Messages, blocks or polynomials computed", *work)
+        self.batch_size = self._histogram("batch_size", "Items in a batch", _ITEMS, *work)
+        self.queue_wait = self._histogram(
+            "queue_wait_seconds", "A job's wait for an engine", _SECONDS, *work
+        )
+        self.hashed_bytes = self._counter("hashed_bytes", "Message bytes hashed", "backend")
+        self.engine_busy = self._counter(
+            "engine_busy_seconds", "Time in batches, summed over an engine's threads", "backend"
+        )
+        self.engine_threads = self._gauge(
+            "engine_threads", "Batches that an engine can run at once", "livesum", "backend"
+        )
+        self.backend_up = self._gauge("backend_up", "1 while in service", "livemin", "backend")
+        self.fallbacks = self._counter(
+            "fallbacks", "Batches that the overlay failed or missed", "reason"
+        )
+        self.rejected = self._counter("rejected", "Requests turned away", "reason")
+        self.build_info = self._gauge(
+            "build_info", "What is running", "livemax", "version", "simd", "overlay"
+        )
+        self.queue_bytes = self._gauge(
+            "queue_bytes", "Memory set aside for requests in progress", "livesum"
+        )
+        self.audit_mismatches = self._counter(
+            "audit_mismatches", "Overlay batches that the CPU contradicted"
+        )
+        self.overlay_cycles = self._counter("overlay_cycles", "Fabric cycles spent on batches")
+
+        for reason in get_args(FaultReason):
+            self.fallbacks.labels(reason)
+        for reason in REJECTIONS:
+            self.rejected.labels(reason)
+
+    def add_routes(self, routes: Iterable[str]) -> None:
+        """Export each route's series at zero, so that `rate()` sees its first request."""
+        for route in routes:
+            self.requests.labels(route, "200")
+            self.request_duration.labels(route)
+
+    def render(self) -> bytes:
+        if SHARED_FOLDER_VARIABLE not in os.environ:
+            return generate_latest(self._registry)
+        totals = CollectorRegistry()
+        multiprocess.MultiProcessCollector(totals)  # type: ignore[no-untyped-call]
+        return generate_latest(totals)
+
+    def _counter(self, name: str, text: str, *labels: str) -> Counter:
+        return Counter(f"ringmill_{name}", text, labels, registry=self._registry)
+
+    def _gauge(self, name: str, text: str, across_workers: str, *labels: str) -> Gauge:
+        return Gauge(
+            f"ringmill_{name}",
+            text,
+            labels,
+            registry=self._registry,
+            multiprocess_mode=across_workers,  # type: ignore[arg-type]
+        )
+
+    def _histogram(self, name: str, text: str, bounds: Iterable[float], *labels: str) -> Histogram:
+        return Histogram(
+            f"ringmill_{name}", text, labels, registry=self._registry, buckets=list(bounds)
+        )
+
+
+class WorkMeter:
+    """The series of one operation on one backend, looked up once, and its measured rate."""
+
+    def __init__(self, metrics: Metrics, operation: str, backend: str) -> None:
+        self.queue_wait = metrics.queue_wait.labels(operation, backend)
+        self._items = metrics.items.labels(operation, backend)
+        self._batch_size = metrics.batch_size.labels(operation, backend)
+        self._hashed_bytes = metrics.hashed_bytes.labels(backend)
+        self._total_items = self._total_bytes = 0
+        self._total_seconds = 0.0
+
+    def count(self, size: int, items: int, hashed_bytes: int, seconds: float) -> None:
+        self._batch_size.observe(size)
+        self._items.inc(items)
+        self._hashed_bytes.inc(hashed_bytes)
+        self._total_items += items
+        self._total_bytes += hashed_bytes
+        self._total_seconds += seconds
+
+    def rate(self) -> dict[str, float] | None:
+        """What one thread of the engine has done for each second that it was busy."""
+        if not self._total_seconds:
+            return None
+        rate = {"items_per_second": self._total_items / self._total_seconds}
+        if self._total_bytes:
+            rate["bytes_per_second"] = self._total_bytes / self._total_seconds
+        return rate

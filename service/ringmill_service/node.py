@@ -1,0 +1,71 @@
+"""One process's engines, scheduler, memory budget, keys and metrics."""
+
+from __future__ import annotations
+
+import logging
+import os
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+
+from ringmill import _plans, _simd
+from ringmill._cpu import CpuEngine
+from ringmill._engine import Engine, EngineError
+from ringmill_service.keys import Keys
+from ringmill_service.metrics import Metrics
+from ringmill_service.scheduling.backend import Backend
+from ringmill_service.scheduling.health import Health
+from ringmill_service.scheduling.memory import Budget
+from ringmill_service.scheduling.routing import Router
+from ringmill_service.scheduling.scheduler import Scheduler
+from ringmill_service.settings import SettingError, Settings
+
+VERSION = version("ringmill")
+
+log = logging.getLogger("ringmill")
+
+
+class Node:
+    """Make it on the main thread, which pynq needs to load an overlay."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.limits = settings.limits.in_force()
+        self.keys = None if settings.api_keys_file is None else Keys(settings.api_keys_file)
+        self.metrics = Metrics()
+        self.budget = Budget(self.limits.max_queue_bytes, self.metrics.queue_bytes)
+        self.draining = False
+        self.missing_overlay: Health | None = None
+        # Parsing and rendering hold the GIL, so more threads would only slow the event loop.
+        self.clerks = ThreadPoolExecutor(2, thread_name_prefix="clerk")
+        _plans.set_cache_limit(self.limits.max_table_bytes)
+
+        simd = _simd.active()
+        cores = max(1, len(os.sched_getaffinity(0)) // settings.workers)
+        engine = self._load_overlay()
+        router = Router(
+            Backend(CpuEngine(), cores, self.metrics),
+            None if engine is None else Backend(engine, 1, self.metrics),
+            overlay_first=settings.backend != "auto",
+        )
+        self.scheduler = Scheduler(router, settings.audit, self.metrics)
+        build_id = "none" if engine is None else str(engine.describe()["build_id"])
+        self.metrics.build_info.labels(VERSION, simd, build_id).set(1)
+
+    async def close(self) -> None:
+        await self.scheduler.close()
+        self.clerks.shutdown(cancel_futures=True)
+
+    def _load_overlay(self) -> Engine | None:
+        settings, name = self.settings, self.settings.overlay_name
+        if name is None:
+            return None
+        from ringmill_overlay.loading import open_engine
+
+        try:
+            return open_engine(name, settings.overlay, settings.sim_fault)
+        except EngineError as error:
+            if settings.backend != "auto":
+                raise SettingError(f"the {name} backend did not load: {error}") from error
+            log.warning("%s did not load, so the CPU does all the work: %s", name, error)
+            self.missing_overlay = Health(name, self.metrics.backend_up.labels(name), str(error))
+            return None

@@ -1,0 +1,1 @@
+"""The way from a job to an engine and back."""

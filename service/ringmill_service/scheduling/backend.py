@@ -1,0 +1,80 @@
+"""An engine with its threads, its measured costs and its health."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from ringmill._engine import Engine
+from ringmill._jobs import Job, Kind, Result
+from ringmill_service.metrics import OPERATIONS, Metrics, WorkMeter
+from ringmill_service.scheduling.costs import Costs
+from ringmill_service.scheduling.health import Health
+
+
+@dataclass(slots=True)
+class Run:
+    """One attempt at a batch. `results` is empty if there is an `error`."""
+
+    results: list[Result]
+    error: Exception | None
+    started: float
+    seconds: float
+
+
+class Backend:
+    def __init__(self, engine: Engine, threads: int, metrics: Metrics) -> None:
+        self.engine = engine
+        self.name = engine.name
+        self.threads = threads
+        self.costs = Costs()
+        self.health = Health(self.name, metrics.backend_up.labels(self.name))
+        self.meters = {name: WorkMeter(metrics, name, self.name) for name in OPERATIONS}
+        self.due: list[float] = []  # when each running batch is expected to end
+        self._busy = metrics.engine_busy.labels(self.name)
+        self._executor = ThreadPoolExecutor(threads, thread_name_prefix=self.name)
+        metrics.engine_threads.labels(self.name).set(threads)
+
+    @property
+    def idle(self) -> bool:
+        return len(self.due) < self.threads
+
+    def free_in(self, now: float) -> float:
+        """Seconds until a thread is free. A late batch is taken to need as long again."""
+        return 0.0 if self.idle else min(abs(due - now) for due in self.due)
+
+    def run_here(self, kind: Kind, jobs: Sequence[Job]) -> Run:
+        started = time.monotonic()
+        try:
+            run = Run(self.engine.run(kind, jobs), None, started, 0.0)
+        except Exception as error:
+            run = Run([], error, started, 0.0)
+        run.seconds = time.monotonic() - started
+        self._busy.inc(run.seconds)
+        return run
+
+    def run_in_thread(self, kind: Kind, jobs: Sequence[Job]) -> asyncio.Future[Run]:
+        return asyncio.get_running_loop().run_in_executor(self._executor, self.run_here, kind, jobs)
+
+    def reset_in_thread(self) -> asyncio.Future[None]:
+        return asyncio.get_running_loop().run_in_executor(self._executor, self.engine.recover)
+
+    async def recover(self, delay: float) -> None:
+        """Try to bring the engine back until it passes its known answers."""
+        while True:
+            await asyncio.sleep(delay)
+            self.health.begin_recovery()
+            try:
+                await self.reset_in_thread()
+            except Exception as error:
+                delay = self.health.fail(f"the reset failed: {error}")
+            else:
+                self.health.restore()
+                return
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+        self.engine.close()

@@ -1,0 +1,104 @@
+"""Waiting jobs, a queue for each kind, and the batches taken from them in turn."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from ringmill._jobs import Job, Kind, Result
+from ringmill_service.scheduling.work import profile_of
+
+
+@dataclass(slots=True)
+class Caller:
+    """One request as the scheduler sees it: its wish, and what has been done for it."""
+
+    pin: str | None = None
+    backends: set[str] = field(default_factory=set)
+    queue_seconds: float = 0.0
+    compute_seconds: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Ticket:
+    job: Job
+    caller: Caller
+    work: int
+    work_to_follow: int  # what the same request has yet to submit
+    tiny: bool
+    only: str | None  # the one engine that may run it: the caller's pin, or the CPU after a fault
+    queued_at: float
+    answer: asyncio.Future[Result]
+
+    @property
+    def key(self) -> Hashable:
+        # Tiny jobs have queues of their own, so that they never stand behind slices of big ones.
+        return self.job.kind, self.only, self.tiny
+
+
+class Queue:
+    """Tickets that can share a batch. Never empty."""
+
+    def __init__(self, first: Ticket) -> None:
+        self.key = first.key
+        self.kind: Kind = first.job.kind
+        self.only = first.only
+        self.tiny = first.tiny
+        self.tickets: deque[Ticket] = deque()
+        self.work = 0
+
+    @property
+    def profile(self) -> Hashable:
+        return profile_of(self.tickets[0].job)
+
+    @property
+    def backlog(self) -> int:
+        return self.work + self.tickets[-1].work_to_follow
+
+    def batch_work(self, cap: int) -> int:
+        """The work of the batch that `Queues.take` would give."""
+        total = 0
+        for ticket in self.tickets:
+            if total and total + ticket.work > cap:
+                break
+            total += ticket.work
+        return total
+
+
+class Queues:
+    def __init__(self) -> None:
+        self._queues: dict[Hashable, Queue] = {}
+
+    def in_turn(self) -> list[Queue]:
+        """The queue that has waited longest for a batch comes first."""
+        return list(self._queues.values())
+
+    def add(self, ticket: Ticket) -> None:
+        key = ticket.key
+        queue = self._queues.get(key)
+        if queue is None:
+            queue = self._queues[key] = Queue(ticket)
+        queue.tickets.append(ticket)
+        queue.work += ticket.work
+
+    def discard(self, ticket: Ticket) -> None:
+        queue = self._queues.get(ticket.key)
+        if queue is not None and ticket in queue.tickets:
+            queue.tickets.remove(ticket)
+            queue.work -= ticket.work
+            if not queue.tickets:
+                del self._queues[queue.key]
+
+    def take(self, queue: Queue, cap: int) -> list[Ticket]:
+        """The oldest tickets up to `cap` work, and at least one. The queue goes to the back."""
+        remaining = queue.work - queue.batch_work(cap)
+        batch = []
+        while queue.work > remaining:
+            batch.append(queue.tickets.popleft())
+            queue.work -= batch[-1].work
+        del self._queues[queue.key]
+        if queue.tickets:
+            self._queues[queue.key] = queue
+        return batch

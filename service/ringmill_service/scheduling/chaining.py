@@ -1,0 +1,55 @@
+"""One message of any length, as a series of jobs that each carry the state in and out."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ringmill._chain import initial_value
+from ringmill._constants import BLOCK_SIZE
+from ringmill._jobs import Bytes, HashKind, PieceJob
+from ringmill_service.scheduling.batching import Caller
+from ringmill_service.scheduling.scheduler import Scheduler
+from ringmill_service.scheduling.work import BLOCK_WORK, TINY_WORK
+
+_NEVER_CUT_BYTES = TINY_WORK // BLOCK_WORK * BLOCK_SIZE
+
+
+class Chain:
+    """Any engine can run any piece, so a fault in the middle of a message loses nothing."""
+
+    def __init__(self, scheduler: Scheduler, caller: Caller, kind: HashKind, salt: bytes) -> None:
+        self._scheduler = scheduler
+        self._caller = caller
+        self._kind = kind
+        self._salt = salt
+        self._chaining = initial_value(kind.digest_bits)
+        self._counter = 0
+
+    async def absorb(self, blocks: Bytes) -> None:
+        """Take whole blocks."""
+        rest = memoryview(blocks)
+        while rest:
+            size = self._piece_bytes()
+            piece, rest = rest[:size], rest[size:]
+            self._chaining = await self._run(piece, None)
+            self._counter += 8 * len(piece)
+
+    async def finish(self, data: Bytes, spare_bits: int = 0) -> bytes:
+        """Take the rest of the message, less the low `spare_bits` of its last byte."""
+        if len(data) > _NEVER_CUT_BYTES and len(data) > self._piece_bytes():
+            cut = (len(data) - 1) // BLOCK_SIZE * BLOCK_SIZE
+            await self.absorb(memoryview(data)[:cut])
+            data = memoryview(data)[cut:]
+        return await self._run(data, 8 * len(data) - spare_bits)
+
+    async def _run(self, data: Bytes, closing_bits: int | None) -> bytes:
+        return cast(
+            "bytes", await self._scheduler.submit(self._job(data, closing_bits), self._caller)
+        )
+
+    def _job(self, data: Bytes, closing_bits: int | None) -> PieceJob:
+        return PieceJob(self._kind, data, self._salt, self._chaining, self._counter, closing_bits)
+
+    def _piece_bytes(self) -> int:
+        work = self._scheduler.slice_work(self._job(b"", 0), self._caller)
+        return work // BLOCK_WORK * BLOCK_SIZE

@@ -1,0 +1,62 @@
+"""What work costs on one engine, learnt from the batches that it has run."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+SLICE_SECONDS = 0.004  # how long a batch may keep others from its engine
+SLICE_WORKS = [1 << bits for bits in range(22, 15, -1)]
+STALE_SECONDS = 30.0
+
+
+@dataclass(slots=True)
+class _Sample:
+    seconds_a_unit: float
+    taken_at: float
+
+
+class Costs:
+    """A running mean for each profile and each doubling of batch size.
+
+    A fixed cost, such as setting up a DMA transfer, needs no model of its own: it makes the small
+    sizes dear.
+    """
+
+    def __init__(self) -> None:
+        self._samples: dict[Hashable, dict[int, _Sample]] = {}
+        self._shortest_batch = math.inf
+
+    def record(self, profile: Hashable, work: int, seconds: float, now: float) -> None:
+        self._shortest_batch = min(self._shortest_batch, seconds)
+        sizes = self._samples.setdefault(profile, {})
+        measured = seconds / work
+        known = sizes.get(work.bit_length())
+        if known is not None and now - known.taken_at < STALE_SECONDS:
+            # A thread that lost its core measures far too much, so one sample can only add a half.
+            measured = min(measured, 3 * known.seconds_a_unit)
+            measured = known.seconds_a_unit + (measured - known.seconds_a_unit) / 4
+        sizes[work.bit_length()] = _Sample(measured, now)
+
+    def estimate(self, profile: Hashable, work: int) -> float:
+        """Seconds, by the nearest size measured."""
+        sizes = self._samples.get(profile)
+        if not sizes:
+            return work * 1e-9
+        size = work.bit_length()
+        nearest = size if size in sizes else min(sizes, key=lambda known: abs(known - size))
+        return sizes[nearest].seconds_a_unit * work
+
+    def needs_sample(self, profile: Hashable, work: int, now: float) -> bool:
+        known = self._samples.get(profile, {}).get(work.bit_length())
+        return known is None or now - known.taken_at >= STALE_SECONDS
+
+    def slice_work(self, profile: Hashable) -> int:
+        """The most work for one batch: brief, yet long beside the engine's fixed cost."""
+        if profile not in self._samples:
+            return SLICE_WORKS[-1]
+        seconds = max(SLICE_SECONDS, 4 * self._shortest_batch)
+        # A slice is cut to just under its cap, so that is the size whose cost is known.
+        fitting = (work for work in SLICE_WORKS if self.estimate(profile, work - 1) <= seconds)
+        return next(fitting, SLICE_WORKS[-1])

@@ -1,0 +1,53 @@
+"""Whether an engine is in service, and how long to leave it out after a fault."""
+
+from __future__ import annotations
+
+import logging
+import time
+from typing import Literal
+
+from prometheus_client import Gauge
+
+FIRST_DELAY_SECONDS = 0.1
+LONGEST_DELAY_SECONDS = 30.0
+FORGIVEN_AFTER_SECONDS = 30.0
+
+State = Literal["up", "out", "recovering", "unavailable"]
+
+log = logging.getLogger("ringmill")
+
+
+class Health:
+    """up -> out -> recovering -> up, or out again for twice as long. `unavailable` never loaded."""
+
+    def __init__(self, name: str, gauge: Gauge, load_error: str | None = None) -> None:
+        self.name = name
+        self.last_error = load_error
+        self._gauge = gauge
+        self._delay = 0.0
+        self._up_since = time.monotonic()
+        self._enter("up" if load_error is None else "unavailable")
+
+    def fail(self, error: str) -> float:
+        """Take the engine out. Returns the seconds to wait before resetting it."""
+        if self.up and time.monotonic() - self._up_since >= FORGIVEN_AFTER_SECONDS:
+            self._delay = 0.0
+        self._delay = min(max(2 * self._delay, FIRST_DELAY_SECONDS), LONGEST_DELAY_SECONDS)
+        self.last_error = error
+        self._enter("out")
+        log.warning("%s is out of service for %.1f s: %s", self.name, self._delay, error)
+        return self._delay
+
+    def begin_recovery(self) -> None:
+        self._enter("recovering")
+        log.info("%s is being reset and checked", self.name)
+
+    def restore(self) -> None:
+        self._up_since = time.monotonic()
+        self._enter("up")
+        log.info("%s passed its known answers and is back in service", self.name)
+
+    def _enter(self, state: State) -> None:
+        self.state = state
+        self.up = state == "up"
+        self._gauge.set(self.up)

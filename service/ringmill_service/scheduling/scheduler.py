@@ -1,0 +1,219 @@
+"""Takes jobs, runs them in batches, and answers each once, whatever happens to an engine."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+import time
+from collections.abc import Coroutine
+from typing import Any
+
+from ringmill._engine import EngineError
+from ringmill._jobs import Job, Result, same_results
+from ringmill_service.metrics import Metrics
+from ringmill_service.scheduling.backend import Backend, Run
+from ringmill_service.scheduling.batching import Caller, Queue, Queues, Ticket
+from ringmill_service.scheduling.routing import Router, choose, slice_work
+from ringmill_service.scheduling.work import (
+    CALL_WORK,
+    TINY_WORK,
+    is_prepared,
+    is_tiny,
+    message_bytes,
+    profile_of,
+    work_of,
+)
+
+_IN_PLACE_WORK = 10 * TINY_WORK  # the most for one batch on the event loop
+_RECONSIDER_SECONDS = 0.005
+
+
+class Scheduler:
+    """Never waits for a batch to fill: an idle engine takes what is queued. One event loop only."""
+
+    def __init__(self, router: Router, audit: float, metrics: Metrics) -> None:
+        self.router = router
+        self._audit = audit
+        self._metrics = metrics
+        self._queues = Queues()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._dispatch_due = False
+        self._reconsider: asyncio.TimerHandle | None = None
+        self._cycles_counted = 0 if router.overlay is None else router.overlay.engine.cycles
+
+    async def submit(self, job: Job, caller: Caller, work_to_follow: int = 0) -> Result:
+        """Run one job, whole. Cancelling drops it from its queue."""
+        if caller.pin is not None and (refusal := self.router.refusal(job.kind, caller.pin)):
+            raise refusal
+        loop = asyncio.get_running_loop()
+        work = work_of(job)
+        ticket = Ticket(
+            job,
+            caller,
+            work + CALL_WORK,
+            work_to_follow,
+            is_tiny(job, work),
+            caller.pin,
+            time.monotonic(),
+            loop.create_future(),
+        )
+        self._queues.add(ticket)
+        if not self._dispatch_due:
+            # Requests read in this same turn of the loop submit first, and so share the batch.
+            self._dispatch_due = True
+            loop.call_soon(self._dispatch)
+        try:
+            return await ticket.answer
+        except asyncio.CancelledError:
+            self._queues.discard(ticket)
+            raise
+
+    def slice_work(self, job: Job, caller: Caller) -> int:
+        """The most work that a slice of this job should hold."""
+        candidates = self.router.candidates(job.kind, caller.pin, tiny=False)
+        return slice_work(candidates, profile_of(job)) - 2 * CALL_WORK
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        for backend in self.router.backends:
+            backend.close()
+
+    def _dispatch(self) -> None:
+        self._dispatch_due = False
+        while sum(map(self._serve, self._queues.in_turn())):
+            pass
+
+    def _serve(self, queue: Queue) -> bool:
+        """Start one batch from the queue, if that is best done now."""
+        router = self.router
+        if queue.only is not None and (refusal := router.refusal(queue.kind, queue.only)):
+            _fail(self._queues.take(queue, queue.work), refusal)
+            return True
+
+        candidates = router.candidates(queue.kind, queue.only, queue.tiny)
+        if queue.tiny and candidates[0] is router.cpu:
+            batch = self._take(queue, _IN_PLACE_WORK)
+            run = router.cpu.run_here(queue.kind, [ticket.job for ticket in batch])
+            self._settle_on_cpu(batch, run)
+            return True
+        if not any(backend.idle for backend in candidates):
+            return False
+
+        now = time.monotonic()
+        cap = slice_work(candidates, queue.profile)
+        backend = choose(candidates, queue, cap, now)
+        if backend is None:
+            # The engine worth waiting for may turn out late, or hung.
+            if self._reconsider is not None:
+                self._reconsider.cancel()
+            loop = asyncio.get_running_loop()
+            self._reconsider = loop.call_later(_RECONSIDER_SECONDS, self._dispatch)
+            return False
+        self._start(backend, self._take(queue, cap), now)
+        return True
+
+    def _take(self, queue: Queue, cap: int) -> list[Ticket]:
+        if self.router.misses_overlay(queue):
+            self._metrics.fallbacks.labels("unavailable").inc()
+        return self._queues.take(queue, cap)
+
+    def _start(self, backend: Backend, batch: list[Ticket], now: float) -> None:
+        first = batch[0].job
+        profile, work = profile_of(first), sum(ticket.work for ticket in batch)
+        typical = backend is not self.router.cpu or is_prepared(first)
+        due = now + backend.costs.estimate(profile, work)
+        backend.due.append(due)
+        running = backend.run_in_thread(first.kind, [ticket.job for ticket in batch])
+
+        async def finish() -> None:
+            run = await running
+            backend.due.remove(due)
+            if run.error is None and typical:
+                backend.costs.record(profile, work, run.seconds, time.monotonic())
+            if backend is self.router.cpu:
+                self._settle_on_cpu(batch, run)
+            else:
+                await self._settle_on_overlay(backend, batch, run)
+            self._dispatch()
+
+        self._spawn(finish())
+
+    def _settle_on_cpu(self, batch: list[Ticket], run: Run) -> None:
+        if run.error is None:
+            _deliver(self.router.cpu, batch, run)
+        elif len(batch) == 1:
+            _fail(batch, run.error)
+        else:
+            self._spawn(self._run_singly(batch))
+
+    async def _run_singly(self, batch: list[Ticket]) -> None:
+        """Find the job that spoiled a batch, so that it fails alone."""
+        for ticket in batch:
+            run = await self.router.cpu.run_in_thread(ticket.job.kind, [ticket.job])
+            self._settle_on_cpu([ticket], run)
+
+    async def _settle_on_overlay(self, overlay: Backend, batch: list[Ticket], run: Run) -> None:
+        cycles = overlay.engine.cycles
+        self._metrics.overlay_cycles.inc(max(0, cycles - self._cycles_counted))
+        self._cycles_counted = cycles
+
+        if isinstance(run.error, EngineError):
+            self._fall_back(overlay, batch, run.error)
+        elif run.error is not None:
+            detail = f"the driver raised {type(run.error).__name__}"
+            self._fall_back(overlay, batch, EngineError("bad_reply", detail))
+        elif random.random() >= self._audit:
+            _deliver(overlay, batch, run)
+        else:
+            self._dispatch()  # the overlay need not wait for its audit
+            jobs = [ticket.job for ticket in batch]
+            check = await self.router.cpu.run_in_thread(jobs[0].kind, jobs)
+            if check.error is not None:
+                self._settle_on_cpu(batch, check)
+            elif same_results(run.results, check.results):
+                _deliver(overlay, batch, run)
+            else:
+                self._metrics.audit_mismatches.inc()
+                self._fall_back(overlay, batch, EngineError("audit", "the CPU disagreed"))
+
+    def _fall_back(self, overlay: Backend, batch: list[Ticket], error: EngineError) -> None:
+        self._metrics.fallbacks.labels(error.reason).inc()
+        if overlay.health.up:
+            self._spawn(overlay.recover(overlay.health.fail(f"{error.reason}: {error}")))
+        for ticket in batch:
+            if ticket.caller.pin is not None:
+                refusal = self.router.refusal(ticket.job.kind, overlay.name)
+                _fail([ticket], refusal or error)
+            elif not ticket.answer.done():
+                ticket.only = self.router.cpu.name
+                self._queues.add(ticket)
+
+    def _spawn(self, coroutine: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(coroutine)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+def _deliver(backend: Backend, batch: list[Ticket], run: Run) -> None:
+    meter = backend.meters[batch[0].job.kind.operation]
+    size = items = hashed_bytes = 0
+    for ticket, result in zip(batch, run.results, strict=True):
+        count, waited = ticket.job.items, run.started - ticket.queued_at
+        items += count
+        size += count or 1  # a piece from the middle of a message has its place in the batch too
+        hashed_bytes += message_bytes(ticket.job)
+        meter.queue_wait.observe(waited)
+        if not ticket.answer.done():
+            ticket.caller.backends.add(backend.name)
+            ticket.caller.queue_seconds += waited
+            ticket.caller.compute_seconds += run.seconds
+            ticket.answer.set_result(result)
+    meter.count(size, items, hashed_bytes, run.seconds)
+
+
+def _fail(batch: list[Ticket], error: Exception) -> None:
+    for ticket in batch:
+        if not ticket.answer.done():
+            ticket.answer.set_exception(error)

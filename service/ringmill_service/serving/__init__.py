@@ -1,0 +1,1 @@
+"""The process around the application: its socket, connections, signals and workers."""

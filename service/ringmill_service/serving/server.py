@@ -1,0 +1,116 @@
+"""One serving process: uvicorn on an open socket, with ringmill's answers to signals."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import gc
+import logging
+import multiprocessing
+import signal
+import socket
+import ssl
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import uvicorn
+
+from ringmill_service.api.app import create_app
+from ringmill_service.node import Node
+from ringmill_service.serving.connection import MAX_HEAD_BYTES, Connection
+from ringmill_service.settings import SettingError, Settings
+
+log = logging.getLogger("ringmill")
+
+
+def configure_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    log.setLevel(logging.INFO)
+    # Its warnings are about single bad requests, so any caller could fill the log with them.
+    logging.getLogger("uvicorn.error").setLevel(logging.ERROR)
+
+
+def uvicorn_config(app: Any, settings: Settings) -> uvicorn.Config:
+    tls = settings.tls
+    config = uvicorn.Config(
+        app,
+        interface="asgi3",
+        http=Connection,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        workers=1,
+        timeout_keep_alive=settings.limits.idle_seconds,  # type: ignore[arg-type]
+        h11_max_incomplete_event_size=2 * MAX_HEAD_BYTES,
+        ssl_certfile=tls.certfile,
+        ssl_keyfile=tls.keyfile,
+        ssl_keyfile_password=tls.keyfile_password,
+        ssl_ca_certs=tls.ca_certs and str(tls.ca_certs),
+        ssl_cert_reqs=ssl.CERT_NONE if tls.ca_certs is None else ssl.CERT_REQUIRED,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise SettingError(f"cannot use the TLS certificate {tls.certfile}: {error}") from error
+    return config
+
+
+def serve_on(listener: socket.socket, settings: Settings, on_ready: Callable[[], None]) -> None:
+    node = Node(settings)
+    server = _Server(uvicorn_config(create_app(node), settings), node, on_ready)
+    # A thread that parses a long body must soon give way to the event loop and the engines.
+    sys.setswitchinterval(0.001)
+    gc.freeze()  # a full collection of the imported modules stalls every request for tens of ms
+    server.run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, node: Node, on_ready: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._node = node
+        self._on_ready = on_ready
+
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn's own handlers close the listener at once, then die of the signal."""
+        loop, node = asyncio.get_running_loop(), self._node
+        loop.add_signal_handler(signal.SIGTERM, self._stop, node.settings.drain_seconds)
+        if node.keys is not None:
+            loop.add_signal_handler(signal.SIGHUP, node.keys.reload)
+        supervisor = multiprocessing.parent_process()
+        if supervisor is None:
+            loop.add_signal_handler(signal.SIGINT, self._interrupt)
+        else:
+            loop.add_signal_handler(signal.SIGUSR1, self._interrupt)
+            loop.add_reader(supervisor.sentinel, self._orphaned, supervisor.sentinel)
+        yield
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        await self._node.close()
+        log.info("stopped")
+
+    def _stop(self, drain_seconds: float) -> None:
+        if not self._node.draining:
+            self._node.draining = True
+            log.info("draining for %g s, then finishing the work accepted", drain_seconds)
+        asyncio.get_running_loop().call_later(drain_seconds, setattr, self, "should_exit", True)
+
+    def _interrupt(self) -> None:
+        """Ctrl-C skips the drain time; a second one drops the work in progress too."""
+        if self.should_exit:
+            for connection in list(self.server_state.connections):
+                connection.transport.abort()
+        self._stop(0)
+
+    def _orphaned(self, sentinel: int) -> None:
+        asyncio.get_running_loop().remove_reader(sentinel)
+        self._stop(0)
