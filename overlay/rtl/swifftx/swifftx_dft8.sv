@@ -6,6 +6,8 @@ module swifftx_dft8 (
     input  logic [71:0] values_i,  // bit-reversed order, signed, |value| <= 128
     output logic [71:0] values_o   // natural order, signed, |value| <= 132
 );
+  /* verilator no_inline_module */  // the simulator compiles it once for all instances
+
   // x * 2^shift: what leaves the low byte comes back negated, because 256 = -1.
   function automatic logic signed [11:0] scaled(input logic signed [11:0] x, input int shift);
     logic [7:0] low;

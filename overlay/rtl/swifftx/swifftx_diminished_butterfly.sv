@@ -10,7 +10,9 @@ module swifftx_diminished_butterfly #(
     output logic [8:0] sum_o,
     output logic [8:0] difference_o
 );
-  logic [7:0] product;  // zero stays zero, so the flag passes by
+  localparam logic [8:0] Zero = 9'h100;
+
+  logic [7:0] product;  // unless b is zero
   logic [8:0] sum, difference;
 
   if (Exponent % 8 == 0) begin : g_rotation
@@ -27,14 +29,14 @@ module swifftx_diminished_butterfly #(
 
   swifftx_diminished_add u_sum (
       .a_i,
-      .b_i  ({b_i[8], product}),
+      .b_i  (b_i[8] ? Zero : {1'b0, product}),
       .sum_o(sum)
   );
 
   // The complement of x - 1 is -x - 1.
   swifftx_diminished_add u_difference (
       .a_i,
-      .b_i  ({b_i[8], ~product}),
+      .b_i  (b_i[8] ? Zero : {1'b0, ~product}),
       .sum_o(difference)
   );
 

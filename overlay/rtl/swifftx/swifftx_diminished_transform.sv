@@ -9,6 +9,8 @@ module swifftx_diminished_transform (
     input  logic [ 63:0] word_i,
     output logic [575:0] values_o  // value 8 g + t at 9 (8 t + g), signed, |value| <= 128
 );
+  /* verilator no_inline_module */  // the simulator compiles it once for all instances
+
   logic [6:0] valid;
   logic [5:0] valid_q;
   wire [8:0] values[7*64];  // before stage s at 64 s + place
@@ -25,7 +27,7 @@ module swifftx_diminished_transform (
 
   // From x - 1 = 128 up, x - 257 is that byte read as signed.
   function automatic logic [8:0] centred(input logic [8:0] x);
-    centred = x[8] ? '0 : {x[7], x[7:0]} + {8'b0, !x[7]};
+    centred = {x[7], x[7:0]} + {8'b0, !x[7] && !x[8]};
   endfunction
 
   assign valid = {valid_q, valid_i};
@@ -35,7 +37,7 @@ module swifftx_diminished_transform (
   for (genvar place = 0; place < 64; place++) begin : g_bit
     localparam logic [7:0] Weight = weight(place);
 
-    assign values[place] = {!word_i[place], Weight};
+    assign values[place] = word_i[place] ? {1'b0, Weight} : 9'h100;
   end
 
   for (genvar s = 0; s < 6; s++) begin : g_stage

@@ -15,6 +15,8 @@ module swifftx_mac_column (
     input  logic [ 2:0] group_i,
     output logic [ 8:0] residue_o
 );
+  /* verilator no_inline_module */  // the simulator compiles it once for all instances
+
   wire [41:0] sums[16];
   logic [41:0] chosen_q;
   logic high_q;
