@@ -13,6 +13,7 @@ from typing import Annotated
 
 import typer
 
+from ringmill_service.cli import overlay
 from ringmill_service.cli.errors import CommandError, complain, describe
 from ringmill_service.cli.serve import serve
 
@@ -24,6 +25,7 @@ app = typer.Typer(
 
 # The commands, in the order that help lists them.
 app.command()(serve)
+app.add_typer(overlay.app, name="overlay")
 
 
 def _show_version(wanted: bool) -> None:

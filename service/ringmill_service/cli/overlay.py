@@ -1,0 +1,256 @@
+"""`ringmill overlay`: build an overlay, report its figures, and test it."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ringmill_service.cli.errors import CommandError, complain
+from ringmill_service.cli.ring_options import (
+    Degree,
+    Modulus,
+    Order,
+    RingName,
+    Root,
+    Wrap,
+    ring_from_options,
+)
+
+if TYPE_CHECKING:
+    from ringmill_overlay._design import Design
+    from ringmill_overlay._platform import Board
+    from ringmill_overlay._report import Figure
+    from ringmill_overlay._sources import Sources
+
+app = typer.Typer(help="Build an FPGA overlay, report its figures, or test it.")
+
+_SLOWEST_MHZ, _FASTEST_MHZ = 10, 250  # what every supported chip can give its fabric
+
+
+def _design_option(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Design")
+
+
+Architecture = Annotated[str, _design_option("--ntt", "NAME", "The NTT engine's architecture.")]
+Butterflies = Annotated[int, _design_option("--pes", "COUNT", "The NTT engine's butterflies.")]
+Transform = Annotated[
+    str, _design_option("--swifft-transform", "NAME", "tables or diminished-one.")
+]
+
+
+@app.command()
+def build(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
+    ],
+    board: Annotated[
+        str | None, typer.Option(metavar="NAME", help="pynq-z1, pynq-z2, kv260 or zcu104.")
+    ] = None,
+    clock_mhz: Annotated[float, typer.Option(metavar="MHZ", help="The fabric's clock.")] = 100,
+    fit_check: Annotated[
+        bool, typer.Option(help="With a board, first ask Yosys whether the design fits.")
+    ] = True,
+    ntt: Architecture = "iterative",
+    pes: Butterflies = 8,
+    swifft_transform: Transform = "tables",
+    ring: RingName = None,
+    n: Degree = None,
+    q: Modulus = None,
+    wrap: Wrap = None,
+    root: Root = None,
+    order: Order = None,
+) -> None:
+    """Write an overlay's sources; with a board, also its Tcl and, given Vivado, its bitstream.
+
+    Without a ring, the NTT engine takes its ring at run time.
+
+    Examples:
+      ringmill overlay build --board pynq-z2 -o overlay
+      ringmill overlay build --ring ml-dsa --pes 4 -o small
+    """
+    from ringmill_overlay._generator import check_output_folder, write_overlay
+
+    if not _SLOWEST_MHZ <= clock_mhz <= _FASTEST_MHZ:
+        raise CommandError(f"--clock-mhz takes {_SLOWEST_MHZ} to {_FASTEST_MHZ}", 2)
+    target = None if board is None else _board_named(board)
+    design, sources = _design(ntt, pes, swifft_transform, (ring, n, q, wrap, root, order))
+    check_output_folder(output)
+    with _plain_errors():
+        if target is not None and fit_check:
+            _check_fit(sources, target)
+        write_overlay(design, sources, output, target, clock_mhz)
+        print(f"Wrote build {sources.build_id} to {output}.", flush=True)
+        if target is not None:
+            _make_bitstream(output)
+
+
+@app.command()
+def report(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    synth: Annotated[
+        bool, typer.Option(help="Run Yosys for the area and the deepest logic.")
+    ] = True,
+    ntt: Architecture = "iterative",
+    pes: Butterflies = 8,
+    swifft_transform: Transform = "tables",
+    ring: RingName = None,
+    n: Degree = None,
+    q: Modulus = None,
+    wrap: Wrap = None,
+    root: Root = None,
+    order: Order = None,
+) -> None:
+    """Count a design's cycles in simulation, and its area by synthesis.
+
+    Without a ring, the NTT's cycles are counted at n = 1024, q = 536903681.
+
+    Examples:
+      ringmill overlay report
+      ringmill overlay report --pes 16 --no-synth --json
+    """
+    from ringmill_overlay._design import Design
+    from ringmill_overlay._report import CYCLES, LOGIC, RESOURCES, count_cycles
+    from ringmill_overlay._synthesis import synthesise
+
+    design, sources = _design(ntt, pes, swifft_transform, (ring, n, q, wrap, root, order))
+    with _plain_errors():
+        synthesis = synthesise(sources) if synth else None
+        cycles = count_cycles(design, sources)
+    if as_json:
+        area = synthesis._asdict() if synthesis else dict.fromkeys(("resources", "logic_ns"))
+        origin = {"build_id": sources.build_id, "design": design.describe()}
+        print(json.dumps({"cycles": cycles, **area, **origin}, indent=2))
+        return
+
+    figures = [(CYCLES[key], value, "simulated") for key, value in cycles.items()]
+    if synthesis is not None:
+        method = f"Yosys {synthesis.yosys}"
+        figures += [(RESOURCES[key], value, method) for key, value in synthesis.resources.items()]
+        figures.append((LOGIC, round(synthesis.logic_ns, 2), method))
+    rows = [("Figure", "Ours", "Method", "Target", "Published")]
+    rows += [(f.meaning, f"{v:,}", method, _target(f, v), f.published) for f, v, method in figures]
+    print(f"Build {sources.build_id}. None of these figures comes from a board.")
+    _print_table(rows if design == Design() else [row[:3] for row in rows])
+
+
+@app.command()
+def selftest(
+    overlay: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder that `overlay build` wrote.")
+    ] = None,
+    backend: Annotated[
+        Literal["fpga", "sim"] | None,
+        typer.Option(help="By default the FPGA if this machine has one, else the simulator."),
+    ] = None,
+) -> None:
+    """Check an overlay against the CPU, and show the speed of each.
+
+    Examples:
+      ringmill overlay selftest
+      sudo -E ringmill overlay selftest --overlay overlay
+    """
+    from ringmill_overlay._board import has_fpga
+    from ringmill_overlay.loading import open_engine
+
+    backend = backend or ("fpga" if has_fpga() else "sim")
+    with _plain_errors(), closing(open_engine(backend, overlay)) as engine:
+        from ringmill_overlay._selftest import run_trials
+
+        print(f"Build {engine.build_id} passed its known answers on {backend}.", flush=True)
+        trials = list(run_trials(engine))
+
+    rows = [("Work", "Unit", "Parity", "Cycles", "Fabric/s", f"{backend}/s", "cpu/s")]
+    for work, agrees, cycles, seconds, cpu_seconds in trials:
+        times = (cycles / engine.clock_mhz / 1e6, seconds, cpu_seconds)
+        fabric, whole, cpu = (f"{work.units / time:,.0f}" for time in times)
+        verdict = "ok" if agrees else "WRONG"
+        each = f"{cycles / work.units:,.1f}"
+        rows.append((work.label, work.unit, verdict, each, fabric, whole, cpu))
+    _print_table(rows)
+    clock = f"{'an assumed ' if backend == 'sim' else ''}{engine.clock_mhz:g} MHz"
+    print(f"Fabric/s follows from the cycles at {clock}. The other two rates were timed here.")
+    if wrong := sum(not trial.agrees for trial in trials):
+        raise CommandError(f"the overlay and the CPU disagree on {wrong} of {len(trials)} batches")
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    from ringmill._engine import EngineError
+    from ringmill_overlay._tools import ToolError
+
+    try:
+        yield
+    except (EngineError, ToolError) as error:
+        raise CommandError(str(error)) from error
+
+
+def _design(
+    ntt: str, pes: int, transform: str, ring_options: tuple[Any, ...]
+) -> tuple[Design, Sources]:
+    from ringmill_overlay._design import Design
+    from ringmill_overlay._sources import gather
+
+    fixed = any(option is not None for option in ring_options)
+    ring = ring_from_options(*ring_options) if fixed else None
+    try:
+        design = Design(
+            ntt=ntt.lower(), butterflies=pes, ring=ring, swifft_transform=transform.lower()
+        )
+        return design, gather(design)
+    except ValueError as error:
+        raise CommandError(str(error), 2) from error
+
+
+def _board_named(name: str) -> Board:
+    from ringmill_overlay._platform import BOARDS
+
+    if name.lower() not in BOARDS:
+        raise CommandError(f"--board takes one of {', '.join(BOARDS)}, not {name!r}", 2)
+    return BOARDS[name.lower()]
+
+
+def _check_fit(sources: Sources, board: Board) -> None:
+    from ringmill_overlay._synthesis import synthesise
+
+    if shutil.which("yosys") is None:
+        complain("yosys is not on PATH, so only Vivado will tell whether the design fits")
+    elif shortages := board.shortages(synthesise(sources).resources):
+        raise CommandError(
+            f"the design does not fit the {board.name}: it needs {', and '.join(shortages)};"
+            " choose fewer --pes, or try anyway with --no-fit-check"
+        )
+
+
+def _make_bitstream(folder: Path) -> None:
+    from ringmill_overlay._generator import VIVADO_ARGUMENTS, run_vivado
+    from ringmill_overlay._tools import waiting_for
+
+    vivado = shutil.which("vivado")
+    if vivado is None:
+        print("Vivado is not on PATH, so there is no bitstream yet. Run this in that folder:")
+        print(" ", "vivado", *VIVADO_ARGUMENTS)
+        return
+    with waiting_for("Running Vivado, which writes vivado.log in that folder as it goes."):
+        bitstream, timing = run_vivado(vivado, folder)
+    print(f"Timing is met at {timing.clock_mhz:g} MHz, with {timing.slack_ns:g} ns to spare.")
+    print(f"The bitstream is {bitstream.name}. Copy the whole folder to the board.")
+
+
+def _target(figure: Figure, value: float) -> str:
+    if figure.target is None:
+        return ""
+    return f"{figure.target:,}" + ("" if value <= figure.target else " MISSED")
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print the first column flush left and the rest flush right, never cutting a figure short."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
+        print("  ".join([first.ljust(widths[0]), *cells]).rstrip())
