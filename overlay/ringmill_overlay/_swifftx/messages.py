@@ -20,6 +20,8 @@ _BLOCK_BITS = 8 * BLOCK_SIZE
 _RECORD_SIZE = 8 * payload.RECORD_WORDS
 _TRAILER_AT = BLOCK_SIZE - 10  # the length and the digest size close the last block
 _LONGEST_SINGLE_TAIL = 163  # bytes; a longer one needs a second closing block
+# A view of every window counts 184 bytes for each, and a 32-bit numpy allows an array 2 GiB.
+_PAGE_SIZE = 1 << 23
 
 
 class Messages:
@@ -52,8 +54,7 @@ class Messages:
             else:
                 parts.append(self._add_records(row, job, offset))
             offset += len(parts[-1])
-        data = np.frombuffer(b"".join([*parts, bytes(BLOCK_SIZE + _RECORD_SIZE)]), np.uint8)
-        self._windows = sliding_window_view(data, _RECORD_SIZE)
+        self._data = np.frombuffer(b"".join([*parts, bytes(BLOCK_SIZE + _RECORD_SIZE)]), np.uint8)
 
         full, tail_bits = np.divmod(self._bits, _BLOCK_BITS)
         self.blocks: Indices = full + self.closing * (1 + (tail_bits // 8 > _LONGEST_SINGLE_TAIL))
@@ -80,9 +81,19 @@ class Messages:
         self._bits[row : row + job.items] = 8 * job.lengths
         return memoryview(job.data)[begin:end]
 
+    def _windows_at(self, offsets: Indices) -> NDArray[np.uint8]:
+        """Copy a record's worth of bytes from each offset."""
+        records = np.empty((len(offsets), _RECORD_SIZE), np.uint8)
+        pages, within = np.divmod(offsets, _PAGE_SIZE)
+        for page in np.unique(pages).tolist():
+            data = self._data[page * _PAGE_SIZE :][: _PAGE_SIZE + _RECORD_SIZE]
+            chosen = np.flatnonzero(pages == page)
+            records[chosen] = sliding_window_view(data, _RECORD_SIZE)[within[chosen]]
+        return records
+
     def block_records(self, rows: Indices, blocks: Indices, control: Indices) -> Words:
         """Return a record for block `blocks[i]` of message `rows[i]`, padded if it is closing."""
-        records = np.ascontiguousarray(self._windows[self._starts[rows] + BLOCK_SIZE * blocks])
+        records = self._windows_at(self._starts[rows] + BLOCK_SIZE * blocks)
         bits_left = self._bits[rows] - _BLOCK_BITS * blocks  # negative in a second closing block
         records[:, 0] = control | payload.ZERO_COUNTER * (bits_left < 0)
         body = records[:, 1 : 1 + BLOCK_SIZE]

@@ -136,7 +136,7 @@ def _twiddle_rom() -> str:
             products = bytes((_POWERS[exponent] * np.arange(1, MODULUS) % MODULUS - 1).tolist())
             choices += f"      Exponent == {exponent} ? 2048'h{products[::-1].hex()} :\n"
     return f"""#(
-    parameter int unsigned Exponent = 2
+    parameter int Exponent = 2
 ) (
     input  logic [7:0] address_i,
     output logic [7:0] data_o

@@ -35,9 +35,9 @@ module swifftx_compressor #(
     output logic [ 1:0] chaining_reply_o,
     output logic [63:0] chaining_word_o
 );
-  localparam int unsigned TransformCycles = DiminishedOne ? 7 : 5;
-  localparam int unsigned PackCycles = 4;
-  localparam int unsigned TagBits = 7;
+  localparam int TransformCycles = DiminishedOne ? 7 : 5;
+  localparam int PackCycles = 4;
+  localparam int TagBits = 7;
   localparam logic [4:0] ChainingCarryRow = 5'd8;
   localparam logic [4:0] InnerCarryRow = 5'd24;
 
@@ -186,12 +186,17 @@ module swifftx_compressor #(
   );
 
   // Two frames' results wait here at once, so odd and even frames have a half each.
+  logic [5:0] inner_address;
+
+  assign inner_address =
+      inner_ended_q ? {was_odd_frame_q, InnerCarryRow} : {odd_frame, place - 5'd8};
+
   swifftx_ram #(
       .AddressBits(6)
   ) u_inner_results (
       .clk_i,
       .write_i        (inner_ended_q || number_valid && place >= 5'd8),
-      .write_address_i(inner_ended_q ? {was_odd_frame_q, InnerCarryRow} : {odd_frame, place - 5'd8}),
+      .write_address_i(inner_address),
       .data_i         (inner_ended_q ? 64'(carries_q) : number[63:0]),
       .read_i         (valid_i),
       .read_address_i ({odd_frame_i, row_i}),

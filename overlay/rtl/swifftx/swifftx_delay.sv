@@ -1,7 +1,7 @@
 // Delays control bits by Cycles, at least 1. A reset clears every stage.
 module swifftx_delay #(
-    parameter int unsigned Width  = 1,
-    parameter int unsigned Cycles = 1
+    parameter int Width  = 1,
+    parameter int Cycles = 1
 ) (
     input  logic             clk_i,
     input  logic             rst_i,

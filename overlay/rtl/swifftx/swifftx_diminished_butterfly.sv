@@ -1,7 +1,7 @@
 // a + w b and a - w b in diminished-one form, for the constant w = 42^Exponent, Exponent < 64.
 // Latency 1, one pair a cycle.
 module swifftx_diminished_butterfly #(
-    parameter int unsigned Exponent = 0
+    parameter int Exponent = 0
 ) (
     input  logic       clk_i,
     input  logic       enable_i,
@@ -17,7 +17,7 @@ module swifftx_diminished_butterfly #(
 
   if (Exponent % 8 == 0) begin : g_rotation
     // 42^8 = 2, and doubling rotates left, inverting the bit that comes round.
-    assign product = 8'({b_i[7:0], ~b_i[7:0]} >> 8 - Exponent / 8);
+    assign product = 8'({b_i[7:0], ~b_i[7:0]} >> (8 - Exponent / 8));
   end else begin : g_table
     swifftx_twiddle_rom #(
         .Exponent(Exponent)

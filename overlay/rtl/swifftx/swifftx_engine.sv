@@ -25,28 +25,27 @@ module swifftx_engine #(
   localparam logic [7:0] BadParameter = 8'd2;
   localparam logic [7:0] BadPayload = 8'd3;
   localparam logic [7:0] Contexts = 8'd8;
-  localparam logic [7:0] MessagesInFlight = 8'd3;
+  localparam logic [7:0] InFlight = 8'd3;  // messages that fill the pipeline
 
-  assign abilities_o = 64'({DiminishedOne, MessagesInFlight, Contexts, swifftx_pkg::PayloadVersion});
+  assign abilities_o = {39'b0, DiminishedOne, InFlight, Contexts, swifftx_pkg::PayloadVersion};
 
   // The request.
 
   logic [31:0] count;
   logic [15:0] size;  // m, or the bits of a digest
   logic [79:0] key;
-  logic hash, compress, plain, good_parameters, accept, unused_last;
-  logic hash_q, plain_q, busy_q, bad_record, all_launched, all_sent;
+  logic hash, compress, plain, is_digest_size, good_parameters, accept;
+  logic hash_q, plain_q, busy_q, malformed, all_launched, all_sent;
   logic [4:0] last_row_q;
   logic [3:0] digest_words_q;
   logic [1:0] key_q, digest_size_q;
 
-  assign unused_last = in_last_i;  // the count says where the payload ends
   assign {key, size, count} = params_i;
   assign hash = op_i == swifftx_pkg::OpHash;
   assign compress = op_i == swifftx_pkg::OpCompress;
   assign plain = op_i == swifftx_pkg::OpSwifft;
-  assign good_parameters =
-      hash && key == '0 && (size == 16'd224 || size == 16'd256 || size == 16'd384 || size == 16'd512) ||
+  assign is_digest_size = size == 16'd224 || size == 16'd256 || size == 16'd384 || size == 16'd512;
+  assign good_parameters = hash && key == '0 && is_digest_size ||
       compress && key == '0 && size == '0 ||
       plain && key[79:2] == '0 && key[1:0] != 2'd3 && size != '0 && size <= 16'd32;
   assign accept = start_i && good_parameters;
@@ -57,13 +56,13 @@ module swifftx_engine #(
       plain_q        <= plain;
       key_q          <= key[1:0];
       last_row_q     <= plain ? size[4:0] - 1'b1 : 5'd31;
-      digest_size_q  <= size[9] ? 2'd3 : size[8] ? {size[7], !size[7]} : 2'd0;
-      digest_words_q <= size[9:6] + 4'(size[5]);
+      digest_size_q  <= size[9] ? 2'd3 : size[8] ? {size[7], !size[7]} : 2'd0;  // 0 to 3, rising
+      digest_words_q <= size[9:6] + 4'(size[5]);  // rounded up
       busy_q         <= good_parameters;
       if (!good_parameters) error_o <= hash || compress || plain ? BadParameter : UnknownOp;
     end
     done_o <= 1'b0;
-    if (bad_record) error_o <= BadPayload;
+    if (malformed) error_o <= BadPayload;
     else if (busy_q && all_launched && all_sent && error_o == '0) {busy_q, done_o} <= 2'b01;
     if (rst_i) {hash_q, plain_q, busy_q, done_o, error_o} <= '0;
   end
@@ -85,8 +84,9 @@ module swifftx_engine #(
       .count_i     (count),
       .in_data_i,
       .in_valid_i,
+      .in_last_i,
       .in_ready_o,
-      .bad_record_o(bad_record),
+      .malformed_o (malformed),
       .empty_o     (all_launched),
       .valid_o     (offered),
       .source_o    (source),

@@ -11,8 +11,9 @@ module swifftx_loader (
     input  logic [31:0] count_i,     // blocks
     input  logic [63:0] in_data_i,
     input  logic        in_valid_i,
+    input  logic        in_last_i,
     output logic        in_ready_o,
-    output logic        bad_record_o,
+    output logic        malformed_o,
     output logic        empty_o,     // every block has been launched
     // The oldest block not yet launched.
     output logic        valid_o,
@@ -37,7 +38,8 @@ module swifftx_loader (
   logic [63:0] counter_q, counter_row;
   logic [7:0] control, control_q, carry_byte_q, opened_q;
   logic resuming_q;  // the record before this one was a state
-  logic is_state, zero_counter, fresh;
+  logic ended_q;  // the payload has no more words
+  logic is_state, zero_counter, fresh, bad_record;
   logic [1:0] reply, source;
   logic [2:0] number;  // of the context
   logic room, counting, taken, ends_block, write;
@@ -49,6 +51,10 @@ module swifftx_loader (
       hash_i ? control : {3'b0, swifftx_pkg::ReplyNineWords, 3'b0};
   assign source = !hash_i || resuming_q ? swifftx_pkg::FromBuffer :
       fresh ? swifftx_pkg::FromInitialValue : swifftx_pkg::FromContext;
+
+  // No packet may read what an earlier one left, or end with work that no reply waits for.
+  assign bad_record = &reply || source == swifftx_pkg::FromContext && !opened_q[number] ||
+      left_q == 32'd1 && reply == swifftx_pkg::ReplyNothing;
 
   // One place in the ring belongs to the block being read.
   assign room = loaded_q != reading_q;
@@ -70,6 +76,7 @@ module swifftx_loader (
   always_ff @(posedge clk_i) begin
     if (taken) begin
       control_q <= control;
+      ended_q   <= in_last_i;
       step_q    <= is_state && step_q == SaltWord ? '0 : step_q + 1'b1;
       if (is_state) begin
         resuming_q <= 1'b1;
@@ -92,15 +99,14 @@ module swifftx_loader (
       reading_q  <= launched_q;
       launched_q <= launched_q + 1'b1;
     end
-    // No packet may read what an earlier one left, or end with work that no reply waits for.
-    bad_record_o <= counting && (&reply || source == swifftx_pkg::FromContext && !opened_q[number] ||
-        left_q == 32'd1 && reply == swifftx_pkg::ReplyNothing);
+    malformed_o <= counting && bad_record || ended_q && in_ready_o;
     if (start_i) begin
       left_q   <= count_i;
       opened_q <= '0;
+      ended_q  <= 1'b0;
     end
     if (rst_i) begin
-      {left_q, step_q, loaded_q, launched_q, resuming_q, bad_record_o} <= '0;
+      {left_q, step_q, loaded_q, launched_q, resuming_q, ended_q, malformed_o} <= '0;
       reading_q <= '1;
     end
   end

@@ -1,10 +1,10 @@
 // The three inner layers and the outer one, on 128 DSP slices. It takes a row a cycle.
 //
 // While a frame adds up, the one before it leaves at eight residues a cycle, starting 7 cycles
-// after its last row. Groups 0 to 7 are the outer layer's, then come eight for each inner key.
+// after its last values. Groups 0 to 7 are the outer layer's, then come eight for each inner key.
 // With plain_i, only the groups of key_i leave. A frame is no shorter than its groups are many.
 module swifftx_mac_array #(
-    parameter int unsigned TagBits = 1
+    parameter int TagBits = 1
 ) (
     input  logic               clk_i,
     input  logic               rst_i,

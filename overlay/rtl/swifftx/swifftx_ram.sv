@@ -1,7 +1,7 @@
 // A block RAM of 64-bit words with one port to write and one to read. Read latency 1.
 // Reading a word in the cycle that writes it gives no defined value.
 module swifftx_ram #(
-    parameter int unsigned AddressBits = 9
+    parameter int AddressBits = 9
 ) (
     input  logic                   clk_i,
     input  logic                   write_i,

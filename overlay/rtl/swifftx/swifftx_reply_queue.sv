@@ -1,7 +1,7 @@
 // Holds reply words until the stream takes them. Latency 2, a word a cycle.
 // The datapath cannot stall, so a block reserves its words before it starts.
 module swifftx_reply_queue #(
-    parameter int unsigned AddressBits = 9
+    parameter int AddressBits = 9
 ) (
     input  logic        clk_i,
     input  logic        rst_i,

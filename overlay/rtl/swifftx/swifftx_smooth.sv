@@ -17,7 +17,7 @@ module swifftx_smooth (
   wire [63:0] words[9];
 
   for (genvar r = 0; r < 9; r++) begin : g_word
-    assign words[r] = 64'(chaining_i >> 64 * r);
+    assign words[r] = 64'(chaining_i >> (64 * r));
 
     always_ff @(posedge clk_i)
       if (valid_i) {odd_bits_q[r], even_bits_q[r]} <= words[r][{~step_i, 1'b0}+:2];
