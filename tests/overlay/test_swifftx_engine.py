@@ -1,0 +1,267 @@
+"""The SWIFFTX engine and its codec, through the shell, the DMA model and the driver."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from accel.swifftx_vectors import cases, hash_cases
+from ringmill import _chain
+from ringmill._constants import DEFAULT_SALT, DIGEST_BITS
+from ringmill._cpu import CpuEngine
+from ringmill._engine import EngineError
+from ringmill._jobs import (
+    BlocksJob,
+    CompressKind,
+    HashKind,
+    PieceJob,
+    RecordsJob,
+    SwifftKind,
+    same_results,
+)
+from ringmill_overlay._design import Design
+from ringmill_overlay._simulation import open_simulator
+from ringmill_overlay._swifftx import Codec, payload
+
+KIND = HashKind(256)
+
+
+def noise(size, seed=0):
+    return np.random.default_rng([size, seed]).bytes(size)
+
+
+def blocks_job(kind, data):
+    size = 8 * kind.m if isinstance(kind, SwifftKind) else 256
+    return BlocksJob(kind, np.frombuffer(data, np.uint8).reshape(-1, size))
+
+
+def records_job(lengths, kind=KIND, seed=0):
+    """Messages with four bytes between them, as in a request's body."""
+    lengths = np.array(lengths, np.int64)
+    starts = np.cumsum(lengths + 4) - lengths
+    return RecordsJob(kind, noise(int(sum(lengths + 4)), seed), starts, lengths, noise(8, seed))
+
+
+def whole_message(kind, data, bits, salt=DEFAULT_SALT):
+    return PieceJob(kind, data, salt, _chain.initial_value(kind.digest_bits), 0, bits)
+
+
+def check(engine, jobs, max_words=None):
+    """Compare with the CPU, and return the cycles taken."""
+    kind, link, before = jobs[0].kind, engine.link("swifftx"), engine.cycles
+    if max_words:
+        link.max_words = max_words
+        results = engine.codecs["swifftx"].run(kind, jobs, link)
+    else:
+        results = engine.run(kind, jobs)
+    assert same_results(results, CpuEngine().run(kind, jobs))
+    return engine.cycles - before
+
+
+@pytest.fixture(scope="module")
+def diminished_overlay():
+    design = Design(ntt=None, swifft_transform="diminished-one")
+    with closing(open_simulator(design, stall=0.3, seed=2)) as engine:
+        yield engine
+
+
+@pytest.fixture(params=["tables", "diminished-one"])
+def either_overlay(request):
+    name = "overlay" if request.param == "tables" else "diminished_overlay"
+    engine = request.getfixturevalue(name)
+    assert engine.codecs["swifftx"].describe()["transform"] == request.param
+    return engine
+
+
+def test_blocks_equal_the_submission(either_overlay):
+    for case in cases("swifft"):
+        kind = SwifftKind(case["m"], case["key"])
+        assert either_overlay.run(kind, [blocks_job(kind, case["input"])])[0].tolist() == [
+            case["z"]
+        ]
+    job = blocks_job(CompressKind(), b"".join(case["input"] for case in cases("compress")))
+    (outputs,) = either_overlay.run(job.kind, [job])
+    assert [row.tobytes() for row in outputs] == [case["output"] for case in cases("compress")]
+
+
+@pytest.mark.parametrize("bits", DIGEST_BITS)
+def test_digests_equal_the_submission(either_overlay, bits):
+    kind = HashKind(bits)
+    known = [case for group in ("text", "boundary", "salted") for case in hash_cases(group)]
+    known = [case for case in known + hash_cases("bits")[::13] if bits in case.digests]
+    jobs = [whole_message(kind, c.pattern * c.repeats, c.bits, c.salt) for c in known]
+    assert either_overlay.run(kind, jobs) == [case.digests[bits] for case in known]
+
+
+@pytest.mark.parametrize("key", range(3))
+def test_swifft_with_every_m(either_overlay, key):
+    for m in range(1, 33):
+        data = noise(8 * m * 20) + bytes(8 * m) + b"\xff" * 8 * m
+        check(either_overlay, [blocks_job(SwifftKind(m, key), data)])
+
+
+def test_messages_of_very_different_lengths(either_overlay):
+    jobs = [
+        records_job([0, 9000, 1, 163, 164, 174, 175, 3000, 64, 5000, 350]),
+        PieceJob(KIND, noise(175 * 20), noise(8), noise(65), 1400, None),
+        records_job([]),
+        records_job(range(0, 700, 50), seed=1),
+    ]
+    check(either_overlay, jobs)
+
+
+def test_replies_that_outgrow_the_request_wait_for_the_stream():
+    # Nine words leave for each one that enters, and the stream takes one in ten cycles.
+    with closing(open_simulator(Design(), stall=0.9, seed=3)) as engine:
+        check(engine, [blocks_job(SwifftKind(1, 0), noise(8 * 300))])
+        check(engine, [records_job([0, 400, 170, 900, 64] * 3)])
+
+
+def test_records_in_any_order_across_a_large_buffer(overlay):
+    starts = np.array([2**24 + 5, 0, 2**23 - 1, 2**23, 2**23 - 400, 2**24 - 175], np.int64)
+    check(
+        overlay, [RecordsJob(KIND, noise(2**24 + 505), starts, np.full_like(starts, 500), b"8" * 8)]
+    )
+
+
+def test_every_way_that_a_message_can_end(overlay):
+    # The unused bits of each last byte are noise, which must not count.
+    lengths = [*range(16), *range(1296, 1416), *range(16, 2816, 8)]
+    check(overlay, [whole_message(KIND, noise(-(-bits // 8)), bits) for bits in lengths])
+
+
+@pytest.mark.parametrize("boundary", [2**16, 2**32, 2**48, 2**63, 2**64 - 10_000])
+def test_counter_carries(overlay, boundary):
+    counter = (boundary // 1400 - 2) * 1400
+    check(overlay, [PieceJob(KIND, noise(1000), DEFAULT_SALT, noise(65), counter, 8000)])
+
+
+@st.composite
+def hash_jobs(draw):
+    kind = HashKind(draw(st.sampled_from(DIGEST_BITS)))
+    sizes = st.integers(0, 360) | st.integers(0, 2500)
+    jobs = []
+    for seed in range(draw(st.integers(1, 4))):
+        chaining = draw(st.sampled_from([noise(65, seed), _chain.initial_value(kind.digest_bits)]))
+        state = (noise(8, seed), chaining, 1400 * draw(st.integers(0, 2)))
+        size = draw(sizes)
+        choices = [
+            records_job(draw(st.lists(sizes, max_size=5)), kind, seed),
+            PieceJob(kind, memoryview(noise(size)), *state, 8 * size),
+            PieceJob(kind, bytearray(noise(175 * (1 + size // 175))), *state, None),
+        ]
+        jobs.append(choices[draw(st.integers(0, 2))])
+    return jobs
+
+
+@given(hash_jobs(), st.integers(2 * payload.RECORD_WORDS, 600))
+def test_batches_that_span_packets(overlay, jobs, max_words):
+    check(overlay, jobs, max_words)
+
+
+@pytest.mark.parametrize("kind", [SwifftKind(2, 1), SwifftKind(25, 2), CompressKind()])
+def test_blocks_that_span_jobs_and_packets(overlay, kind):
+    blocks = blocks_job(kind, noise(6400 * 2)).blocks[:50]
+    check(overlay, [BlocksJob(kind, b) for b in (blocks[:7], blocks[:0], blocks[7::2])], 100)
+    check(overlay, [BlocksJob(kind, np.asfortranarray(blocks))], 100)
+    check(overlay, [BlocksJob(kind, blocks[:0])])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_order_of_records_means_what_the_payload_says(overlay, seed):
+    """The codec sends a few patterns of contexts and flags. This sends them all."""
+    rng = np.random.default_rng(seed)
+    contexts, records, expected = {}, [], b""
+    for left in range(150, 0, -1):
+        context, reply = int(rng.integers(2 + 2 * seed)), int(rng.integers(left == 1, 3))
+        fresh, zero_counter = context not in contexts or rng.random() < 0.2, rng.random() < 0.2
+        chaining, counter = (_chain.initial_value(384), 0) if fresh else contexts[context]
+        while rng.random() < 0.15:
+            records.append(bytes([payload.STATE]) + rng.bytes(183))
+            state = records[-1]
+            chaining, counter = state[8:72] + state[1:2], int.from_bytes(state[72:80], "little")
+        control = context | reply << 3 | payload.FRESH * fresh | payload.ZERO_COUNTER * zero_counter
+        records.append(bytes([control]) + rng.bytes(183))
+        message, salt = records[-1][1:176], records[-1][176:]
+        block = chaining + message + (0 if zero_counter else counter).to_bytes(8, "big") + salt
+        job = blocks_job(CompressKind(), block)
+        chaining = CpuEngine().run(job.kind, [job])[0].tobytes()
+        contexts[context] = chaining, (counter + 1400) % 2**64
+        expected += (b"", chaining + bytes(7), _chain.smooth(chaining).tobytes()[:48])[reply]
+    words = np.frombuffer(b"".join(records), np.uint64)
+    parameters = payload.parameters(150, 384)
+    reply = overlay.link("swifftx").exchange(payload.OP_HASH, parameters, words, len(expected) // 8)
+    assert reply.tobytes() == expected
+
+
+@pytest.mark.parametrize(
+    ("op", "size", "key", "control", "error"),
+    [
+        (0, 256, 0, 0, 1),
+        (4, 0, 0, 0, 1),
+        (payload.OP_HASH, 255, 0, 0, 2),
+        (payload.OP_HASH, 256, 1, 0, 2),
+        (payload.OP_COMPRESS, 32, 0, 0, 2),
+        (payload.OP_SWIFFT, 0, 0, 0, 2),
+        (payload.OP_SWIFFT, 33, 0, 0, 2),
+        (payload.OP_SWIFFT, 23, 3, 0, 2),
+        (payload.OP_SWIFFT, 23, 1 << 79, 0, 2),
+        pytest.param(payload.OP_COMPRESS, 0, 0, 0, 3, id="a block cut short"),
+        pytest.param(payload.OP_HASH, 256, 0, payload.STATE, 3, id="a state and no block"),
+        pytest.param(payload.OP_HASH, 256, 0, 0x38, 3, id="both replies"),
+        pytest.param(payload.OP_HASH, 256, 0, 0x20, 3, id="no reply to the last block"),
+        pytest.param(payload.OP_HASH, 256, 0, 0x08, 3, id="a context of an earlier packet"),
+    ],
+)
+def test_refusals_name_their_cause(overlay, op, size, key, control, error):
+    check(overlay, [records_job([500])])
+    record = np.full(payload.RECORD_WORDS, control, np.uint64)
+    with pytest.raises(EngineError, match=f"with error {error}$"):
+        overlay.link("swifftx").exchange(op, payload.parameters(1, size, key), record, 9)
+    check(overlay, [records_job([500])])
+
+
+def test_garbage_is_refused_without_a_hang_and_leaves_no_trace(overlay):
+    rng, link = np.random.default_rng(5), overlay.link("swifftx")
+    requests = [(payload.OP_HASH, 512), (payload.OP_COMPRESS, 0), (payload.OP_SWIFFT, 7)]
+    for op, size in requests * 20:
+        words = rng.integers(0, 2**64, rng.integers(1, 400), np.uint64)
+        # No mix of replies has 7 words, so each of these requests is wrong.
+        with pytest.raises(EngineError) as refusal:
+            link.exchange(op, payload.parameters(int(rng.integers(20)), size), words, 7)
+        assert refusal.value.reason == "bad_reply"
+        check(overlay, [records_job([200, 0])])
+
+
+def test_a_packet_may_hold_no_blocks(overlay):
+    nothing = np.empty(0, np.uint64)
+    assert_array_equal(overlay.link("swifftx").exchange(payload.OP_COMPRESS, 0, nothing, 0), [])
+
+
+@pytest.mark.parametrize("abilities", [0x030802, 0x030401, 0x000801])
+def test_an_engine_of_another_layout_is_refused(abilities):
+    with pytest.raises(EngineError, match="build the overlay again"):
+        Codec(abilities)
+
+
+def test_cycles_a_block(steady_overlay):
+    figures = steady_overlay.codecs["swifftx"].measure_cycles(steady_overlay.link("swifftx"))
+    assert 16 < figures["swifft_block"] <= 16.5
+    assert 32 < figures["swifftx_block"] <= 33
+    assert 96 < figures["swifftx_block_single"] <= 98
+
+
+@pytest.mark.parametrize(
+    "lengths", [[64] * 600, [17_000, 34_000, *[0, 300] * 50, 26_000]], ids=["short", "mixed"]
+)
+def test_any_lengths_fill_the_pipeline(steady_overlay, lengths):
+    blocks = sum((length + 11) // 175 + 1 for length in lengths)
+    assert 32 * blocks < check(steady_overlay, [records_job(lengths)]) <= 33 * blocks
+
+
+def test_cycles_do_not_depend_on_the_data(steady_overlay):
+    messages = [bytes(700), b"\xff" * 700, noise(700)]
+    assert len({check(steady_overlay, [whole_message(KIND, m, 5600)]) for m in messages}) == 1
