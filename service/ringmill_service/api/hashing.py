@@ -17,7 +17,7 @@ from ringmill_service.scheduling.memory import SMALL_BYTES
 
 ALGORITHMS = {f"swifftx-{bits}": HashKind(bits) for bits in (224, 256, 384, 512)}
 
-_NO_QUERY = HashQuery()
+_NO_QUERY = HashQuery.model_validate({})
 _CHUNK_BYTES = 320 << 10  # the most that uvicorn hands over at once
 
 

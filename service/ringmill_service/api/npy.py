@@ -17,6 +17,11 @@ from ringmill_service.problems import ProblemError
 
 _MAX_HEADER_BYTES = 4096
 _MAX_AXES = 16
+_HEADER_READERS: dict[tuple[int, int], Any] = {
+    (1, 0): npy_format.read_array_header_1_0,
+    (2, 0): npy_format.read_array_header_2_0,
+    (3, 0): npy_format.read_array_header_2_0,  # 3.0 only adds UTF-8 names of fields
+}
 
 
 def read_arrays(body: Bytes, names: Sequence[str]) -> list[NDArray[Any]]:
@@ -60,11 +65,7 @@ def header_for(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bytes:
 
 def _read_header(data: memoryview) -> tuple[tuple[int, ...], bool, np.dtype[Any], int]:
     stream = io.BytesIO(data[:_MAX_HEADER_BYTES])
-    read = {
-        (1, 0): npy_format.read_array_header_1_0,
-        (2, 0): npy_format.read_array_header_2_0,
-        (3, 0): npy_format.read_array_header_2_0,  # 3.0 only adds UTF-8 names of fields
-    }[npy_format.read_magic(stream)]
+    read = _HEADER_READERS[npy_format.read_magic(stream)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # they would put the caller's text in the log
         shape, fortran_order, dtype = read(stream)

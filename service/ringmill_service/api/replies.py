@@ -38,9 +38,9 @@ class Reply(Response):
         if self._length <= _WRITE_BYTES:
             await send({"type": "http.response.body", "body": b"".join(self._parts)})
             return
-        for part in map(memoryview, self._parts):
+        for part in self._parts:
             for start in range(0, len(part), _WRITE_BYTES):
-                body = part[start : start + _WRITE_BYTES]
+                body = memoryview(part)[start : start + _WRITE_BYTES]
                 await send({"type": "http.response.body", "body": body, "more_body": True})
                 await asyncio.sleep(0)  # `send` yields only to a slow reader
         await send({"type": "http.response.body"})

@@ -51,7 +51,7 @@ class _Operation:
 
     def job(self, ring: Ring, operands: Sequence[object], options: object) -> RingJob:
         """`options` is the body or the query, whichever holds the fields beside the operands."""
-        domain = getattr(options, "domain", None) or "coefficient"
+        domain: Any = getattr(options, "domain", None) or "coefficient"
         kind = RingKind(self.name, ring, domain, bool(getattr(options, "transpose", False)))
         with _refused_as("invalid_operand"):
             arrays, shape, dtype = ring._check(

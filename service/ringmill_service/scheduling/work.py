@@ -44,7 +44,7 @@ def profile_of(job: Job) -> Hashable:
     if isinstance(job.kind, RingKind):
         ring = job.kind.ring
         return job.kind.operation, ring.n.bit_length(), _lane_weight(max(moduli_of(ring)))
-    return type(job), job.kind.operation
+    return type(job).__name__, job.kind.operation
 
 
 def message_bytes(job: Job) -> int:

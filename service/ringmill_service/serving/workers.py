@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from typing import cast
 
 from prometheus_client import multiprocess
 
@@ -69,12 +70,12 @@ class Supervisor:
                     raise SettingError("a worker failed to start") from None
 
     def _bury_one(self) -> None:
-        sentinel = wait(list(self._workers), timeout=0.2)
+        ended = wait(list(self._workers), timeout=0.2)
         if self._stopping:
             self._listener.close()  # else it would queue callers that no worker will accept
-        if not sentinel:
+        if not ended:
             return
-        worker = self._workers.pop(sentinel[0])  # type: ignore[call-overload]
+        worker = self._workers.pop(cast("int", ended[0]))
         worker.join()
         multiprocess.mark_process_dead(worker.pid)  # type: ignore[no-untyped-call]
         if not self._stopping:

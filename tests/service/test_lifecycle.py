@@ -1,0 +1,154 @@
+"""Starting, refusing to start, stopping, and several workers."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx2
+import pytest
+
+import ringmill
+from service.harness import RINGMILL, clean_environment, serving, wait_until
+from service.wire import HASH, assert_problem, exchange, head, read_reply
+
+
+def refusal(*options, **env):
+    command = [RINGMILL, "serve", "--port", "0", *map(str, options)]
+    ended = subprocess.run(
+        command, capture_output=True, text=True, timeout=60, env=clean_environment(**env)
+    )
+    assert ended.returncode != 0
+    assert ended.stdout == ""
+    (line,) = ended.stderr.splitlines()
+    return line
+
+
+@pytest.mark.parametrize(
+    ("options", "phrase"),
+    [
+        ("--host 0.0.0.0", "--allow-anonymous"),
+        ("--workers 2 --backend sim", "--workers must be 1"),
+        ("--workers 2 --overlay .", "--workers must be 1"),
+        ("--audit 5", "0 to 1"),
+        ("--audit nan", "0 to 1"),
+        ("--sim-fault hang:3", "--backend sim"),
+        ("--backend sim --sim-fault melt:3", "KIND:N"),
+        ("--backend fpga", "fpga backend did not load"),
+        ("--max-body-bytes lots", "64MiB"),
+        ("--api-keys-file /nonexistent", "does not exist"),
+        (f"--ssl-certfile {os.devnull}", "TLS certificate"),
+    ],
+)
+def test_a_bad_setting_is_one_line(options, phrase):
+    assert phrase in refusal(*options.split())
+
+
+def test_a_bad_variable_is_named():
+    assert "RINGMILL_WORKERS" in refusal(RINGMILL_WORKERS="many")
+    assert "RINGMILL_SIMD" in refusal(RINGMILL_SIMD="mmx")
+
+
+def test_a_taken_port_is_one_line():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port}: Address already in use" in refusal("--port", port)
+
+
+def test_auto_goes_on_without_an_overlay_that_does_not_load(tmp_path):
+    with serving("--overlay", tmp_path) as service:
+        assert service.http.post(HASH).headers["ringmill-backend"] == "cpu"
+        assert service.metric("backend_up", backend="fpga") == 0
+        assert service.backend("fpga")["state"] == "unavailable"
+        assert service.backend("fpga")["last_error"] in service.log
+
+
+def refuses_connections(service):
+    try:
+        service.connect().close()
+    except ConnectionError:
+        return True
+    return False
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_sigterm_drains_then_finishes_accepted_work(workers):
+    with serving("--drain-seconds", 3, "--workers", workers) as service, service.connect() as slow:
+        slow.sendall(head(HASH, "Content-Length: 3") + b"a")
+        wait_until(lambda: service.metric("queue_bytes") == 3)
+        service.process.terminate()
+        wait_until(lambda: service.log.count("draining") == workers)
+        assert_problem(service.http.get("/readyz"), 503, "draining")
+        assert service.http.post(HASH).status_code == 200
+
+        wait_until(lambda: refuses_connections(service))
+        slow.sendall(b"bc")
+        assert read_reply(slow).json()["digest"] == ringmill.swifftx256(b"abc").hexdigest()
+        assert service.process.wait(30) == 0
+        assert "Traceback" not in service.log
+
+
+def test_ctrl_c_skips_the_drain_and_a_second_drops_the_work():
+    with serving("--drain-seconds", 600) as service, service.connect() as slow:
+        slow.sendall(head(HASH, "Content-Length: 3") + b"a")
+        wait_until(lambda: service.metric("queue_bytes") == 3)
+        service.process.send_signal(signal.SIGINT)
+        wait_until(lambda: refuses_connections(service))
+        service.process.send_signal(signal.SIGINT)
+        assert service.process.wait(20) == 0
+        assert "Traceback" not in service.log
+
+
+def workers_of(service):
+    pid = service.process.pid
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return {
+        int(child)
+        for child in children
+        if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes()
+    }
+
+
+def test_workers_add_up_their_metrics_and_are_replaced():
+    with serving("--workers", 2) as service:
+        first, second = workers_of(service)
+        for frozen in (first, second):  # so that the other must answer
+            os.kill(frozen, signal.SIGSTOP)
+            for _ in range(10):
+                assert (
+                    exchange(service, head(HASH, "Content-Length: 3") + b"abc").status_code == 200
+                )
+            wait_until(lambda: service.metric("queue_bytes") == 0)
+            service.http.get("/healthz", headers={"Connection": "close"})
+            os.kill(frozen, signal.SIGCONT)
+        assert service.metric("items_total", operation="hash") == 20
+        assert service.metric("requests_total", route="/v1/hash/{algorithm}") == 20
+        assert service.metric("backend_up") == 1
+
+        os.kill(first, signal.SIGKILL)
+        wait_until(lambda: "starting another" in service.log and len(workers_of(service)) == 2)
+        assert (
+            'ringmill_hashed_bytes_total{backend="cpu"} 60.0'
+            in httpx2.get(f"{service.url}/metrics", trust_env=False).text
+        )
+
+
+def test_it_serves_without_uvloop_and_httptools_as_on_a_32_bit_board():
+    program = (
+        "import sys; sys.modules['uvloop'] = sys.modules['httptools'] = None;"
+        "from ringmill_service.cli import main; sys.exit(main())"
+    )
+    with serving("--idle-seconds", 1, command=(sys.executable, "-c", program)) as service:
+        data = bytes(3_000_000)
+        digest = service.http.put(HASH, content=data).json()["digest"]
+        assert digest == ringmill.swifftx256(data).hexdigest()
+        packed = service.http.post(
+            "/v1/swifft?m=1", content=data, headers={"Accept": "application/octet-stream"}
+        )
+        assert packed.content == bytes(65 * len(data) // 8)
+        assert_problem(exchange(service, b"GET /"), 408, "timeout")
+        assert_problem(exchange(service, b"\0\r\n\r\n"), 400, "malformed_request")
+        assert_problem(service.http.post("/v1/ntt", content=bytes(9 << 20)), 413, "too_large")
+        assert "ERROR" not in service.log

@@ -1,0 +1,53 @@
+"""schemathesis against the OpenAPI document: no 500, and no reply that it does not describe."""
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, given, settings
+from schemathesis.specs.openapi import checks
+
+from ringmill_service.api.app import ROUTES
+
+CHECKS = [
+    checks.status_code_conformance,  # the document lists no 500
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+
+
+@pytest.fixture(scope="module")
+def document(service):
+    loaded = schemathesis.openapi.from_url(f"{service.url}/openapi.json")
+    loaded.validate()
+    return loaded
+
+
+@schemathesis.serializer("application/x-npy")
+def _as_bytes(_, value):
+    return bytes(value.data) if hasattr(value, "data") else str(value).encode(errors="replace")
+
+
+@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
+@pytest.mark.parametrize("route", ROUTES, ids=lambda route: route.path)
+def test_replies_match_the_document(document, route, mode):
+    operation = document[route.path][route.methods[0]]
+    if not route.takes:
+        operation.Case().call_and_validate(checks=CHECKS)
+        return
+
+    @given(operation.as_strategy(generation_mode=mode))
+    @settings(max_examples=settings().max_examples // 3, suppress_health_check=list(HealthCheck))
+    def check(case):
+        case.call_and_validate(checks=CHECKS)
+
+    check()
+
+
+@pytest.mark.parametrize("route", [r for r in ROUTES if r.takes], ids=lambda route: route.path)
+def test_successes_match_the_document(document, route):
+    """Random bodies are seldom valid, so these make sure that a 200 is compared too."""
+    ((media_type, body),) = route.examples.items()
+    case = document[route.path]["POST"].Case(
+        body=body, media_type=media_type, path_parameters={"algorithm": "swifftx-256"}
+    )
+    assert case.call_and_validate(checks=CHECKS).status_code == 200
