@@ -1,1 +1,42 @@
-"""The Python client of a ringmill service."""
+"""Hash and multiply on a ringmill service.
+
+with Client("http://board:8000") as mill:
+    digest = mill.hash_file("image.iso")
+    product = mill.ring("ml-dsa").multiply(a, b)
+"""
+
+from ringmill_client._asynchronous import AsyncClient, AsyncRemoteRing
+from ringmill_client._blocking import Client, RemoteRing
+from ringmill_client._errors import (
+    AuthenticationError,
+    BadReplyError,
+    InvalidRequestError,
+    RingmillError,
+    ServiceError,
+    TimedOutError,
+    TooLargeError,
+    TransportError,
+    UnavailableError,
+)
+from ringmill_client._session import Answer
+from ringmill_client._status import Backend, Limits, NamedRing
+
+__all__ = [
+    "Answer",
+    "AsyncClient",
+    "AsyncRemoteRing",
+    "AuthenticationError",
+    "Backend",
+    "BadReplyError",
+    "Client",
+    "InvalidRequestError",
+    "Limits",
+    "NamedRing",
+    "RemoteRing",
+    "RingmillError",
+    "ServiceError",
+    "TimedOutError",
+    "TooLargeError",
+    "TransportError",
+    "UnavailableError",
+]

@@ -1,0 +1,111 @@
+"""A caller's coefficients as exact integer arrays, and those in .npy form."""
+
+from __future__ import annotations
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ringmill_client._fields import RingFields
+
+Array = NDArray[Any]
+
+_NPY_FORMAT: Any = np.lib.format  # which older numpy leaves without annotations
+NPY_HEADER_BYTES = 512  # a bound, for any number of axes
+_ROWS = (list, tuple, range, np.ndarray)
+_NARROW_FIRST = [
+    np.dtype(code) for code in ("<i1", "<u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8")
+]
+
+
+def narrowest(low: int, high: int) -> np.dtype[Any] | None:
+    holding = (d for d in _NARROW_FIRST if np.iinfo(d).min <= low and high <= np.iinfo(d).max)
+    return next(holding, None)
+
+
+def _place(name: str, array: Array, flat_index: int) -> str:
+    return name + "".join(f"[{i}]" for i in np.unravel_index(flat_index, array.shape))
+
+
+def _as_array(name: str, given: Any) -> Array:
+    if isinstance(given, list | tuple):
+        kinds = {row.dtype if type(row) is np.ndarray else np.dtype(object) for row in given}
+        # Left to itself, numpy makes floats of [-1, 2**63] and a 1 of True.
+        dtype = kinds.pop() if len(kinds) == 1 else np.dtype(object)
+        try:
+            return np.array(given, dtype if dtype.kind in "iu" else object)
+        except ValueError:
+            raise ValueError(f"The rows of {name} differ in shape.") from None
+    array = np.asarray(given)
+    if array.ndim == 0:
+        raise TypeError(f"{name} must be a list or an array, not {type(given).__name__}.")
+    if array.dtype.kind not in "iuO":
+        raise TypeError(f"{name} has dtype {array.dtype}, but coefficients are integers.")
+    return array
+
+
+def _python_integers(name: str, objects: Array) -> Array:
+    items = objects.ravel().tolist()
+    if set(map(type, items)) <= {int}:
+        return objects
+    for index, item in enumerate(items):
+        if isinstance(item, bool | np.timedelta64) or not isinstance(item, int | np.integer):
+            place = _place(name, objects, index)
+            raise TypeError(f"{place} is of type {type(item).__name__}, not an integer.")
+    return np.array([*map(int, items)], dtype=object).reshape(objects.shape)
+
+
+def operand(name: str, given: Any, ring: RingFields, extra_axes: int = 0) -> Array:
+    """Check an operand, and give it in the narrowest dtype, since the link is the slow part."""
+    array = _as_array(name, given)
+    if array.dtype == object and array.size and isinstance(array.flat[0], _ROWS):
+        raise ValueError(f"The rows of {name} differ in shape.")
+    tail = ring.polynomial
+    if array.ndim < len(tail) + extra_axes or array.shape[-len(tail) :] != tail:
+        axes = ", ".join(map(str, ("...", *"kl"[2 - extra_axes :], *tail)))
+        raise ValueError(f"{name} has shape {array.shape}, but the ring needs ({axes}).")
+    if array.dtype == object:
+        array = _python_integers(name, array)
+    # An axis that numpy.broadcast_to made is narrowed once, not once for each repeat.
+    distinct = array[tuple(slice(None if stride else 1) for stride in array.strides)]
+    low, high = (int(distinct.min()), int(distinct.max())) if array.size else (0, 0)
+    if low < -(2**63) or high >= 2**64:
+        index = int(array.argmin() if low < -(2**63) else array.argmax())
+        raise ValueError(f"{_place(name, array, index)} is outside -2^63 to 2^64 - 1.")
+    dtype = narrowest(low, high)
+    if dtype is None:
+        moduli = np.array(ring.moduli, dtype=object).reshape(*tail[:-1], 1)
+        return np.asarray(array % moduli, np.uint64)
+    return np.broadcast_to(distinct.astype(dtype, copy=False), array.shape)
+
+
+def result_dtype(ring: RingFields, asked: DTypeLike | None) -> np.dtype[Any]:
+    largest = max(ring.moduli) - 1
+    if asked is None:
+        return np.dtype(np.int64 if largest < 2**63 else np.uint64)
+    dtype: np.dtype[Any] = np.dtype(asked)
+    if dtype.kind not in "iu" or not dtype.isnative:
+        raise TypeError(f"dtype is {dtype}, but must be an integer type in native byte order.")
+    if np.iinfo(dtype).max < largest:
+        raise ValueError(f"dtype {dtype} cannot hold q - 1 = {largest}.")
+    return dtype
+
+
+def npy_parts(array: Array) -> tuple[bytes, memoryview]:
+    array = np.ascontiguousarray(array)
+    header = io.BytesIO()
+    fields = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+    _NPY_FORMAT.write_array_header_1_0(header, fields)
+    return header.getvalue(), array.reshape(-1).view(np.uint8).data
+
+
+def read_npy(content: bytes, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """Give a read-only view of a reply, which must be the array that was asked for."""
+    file = io.BytesIO(content)
+    _NPY_FORMAT.read_magic(file)
+    header = _NPY_FORMAT.read_array_header_1_0(file)
+    if header != (shape, False, dtype):
+        raise ValueError(f"its array is {header[2]} {header[0]}, not {dtype} {shape}")
+    return np.frombuffer(content, dtype, offset=file.tell()).reshape(shape)

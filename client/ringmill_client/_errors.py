@@ -1,0 +1,121 @@
+"""What a call raises, beside ValueError and TypeError for input that is never sent.
+
+RingmillError
+  TransportError          no reply came
+    TimedOutError
+  ServiceError            the service refused or failed
+    InvalidRequestError   400, 415, 422; also a ValueError, as from ringmill.Ring
+    AuthenticationError   401, 403
+    TooLargeError         413
+    UnavailableError      429, 502, 503, 504
+  BadReplyError           the reply is not one that ringmill gives
+"""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+
+import httpx2
+
+
+class RingmillError(Exception):
+    """`code` is stable and for programs, `detail` is for people, `request_id` is in the logs."""
+
+    def __init__(
+        self,
+        detail: str,
+        code: str = "unknown",
+        request_id: str | None = None,
+        status: int | None = None,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.code = code
+        self.request_id = request_id
+        self.status = status
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        if self.request_id is None:
+            return self.detail
+        return f"{self.detail} ({self.code}, request {self.request_id})"
+
+
+class TransportError(RingmillError):
+    """The connection could not be made, or broke."""
+
+
+class TimedOutError(TransportError):
+    """The service was silent for longer than the client's time-out."""
+
+
+class ServiceError(RingmillError):
+    """The service replied with an error status."""
+
+
+class InvalidRequestError(ServiceError, ValueError):
+    """The service found the input wrong. Sending it again cannot help."""
+
+
+class AuthenticationError(ServiceError):
+    """The key is missing or wrong."""
+
+
+class TooLargeError(ServiceError):
+    """Something that cannot be split is past a limit of the service."""
+
+
+class UnavailableError(ServiceError):
+    """The service is overloaded, or the pinned backend is out."""
+
+
+class BadReplyError(RingmillError):
+    """The reply does not fit the request, as when the URL is another service's."""
+
+
+_ERROR_OF_STATUS: dict[int, type[ServiceError]] = {
+    **dict.fromkeys((400, 415, 422), InvalidRequestError),
+    **dict.fromkeys((401, 403), AuthenticationError),
+    413: TooLargeError,
+    **dict.fromkeys((429, 502, 503, 504), UnavailableError),
+}
+
+
+def _seconds_until(retry_after: str) -> float | None:
+    if retry_after.isascii() and retry_after.isdigit():
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    with suppress(ValueError, OverflowError):
+        return None if date is None else max(0.0, mktime_tz(date) - time.time())
+    return None
+
+
+def error_of_reply(reply: httpx2.Response, url: str) -> ServiceError:
+    status = reply.status_code
+    try:
+        problem = reply.json()
+        detail, code = str(problem["detail"]), str(problem["code"])
+    except (ValueError, KeyError, TypeError):  # a proxy's page
+        detail, code = f"{url} replied {status} {reply.reason_phrase}", f"http_{status}"
+        if "location" in reply.headers:
+            detail += f", pointing to {reply.headers['location']}"
+    return _ERROR_OF_STATUS.get(status, ServiceError)(
+        detail,
+        code,
+        reply.headers.get("x-request-id"),
+        status,
+        _seconds_until(reply.headers.get("retry-after", "")),
+    )
+
+
+def error_of_failure(failure: httpx2.RequestError, url: str) -> TransportError:
+    if isinstance(failure, httpx2.TimeoutException):
+        error: TransportError = TimedOutError(f"{url} did not answer in time", "timed_out")
+    else:
+        cause = str(failure) or "the connection was closed"
+        error = TransportError(f"no reply from {url}: {cause}", "connection_failed")
+    error.__cause__ = failure
+    return error

@@ -1,0 +1,185 @@
+"""The ring routes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from math import prod
+from typing import Any
+
+import httpx2
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from ringmill_client import _arrays
+from ringmill_client._arrays import Array
+from ringmill_client._bodies import MemoryBody
+from ringmill_client._fields import RingFields, check_choice, check_workers
+from ringmill_client._session import Computation, Request, Session, Steps
+from ringmill_client._splitting import Room, Shape, tiles, within_limits
+
+_NPY = "application/x-npy"
+
+
+@dataclass(frozen=True, slots=True)
+class RingSession:
+    session: Session
+    ring: RingFields
+
+
+@dataclass(frozen=True, slots=True)
+class _Batch:
+    """One operation on operands whose first `len(shape)` axes are each the batch's, or 1."""
+
+    operation: str
+    ring: RingFields
+    operands: Sequence[Array]
+    shape: Shape
+    item: Shape  # of one result
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def wire_dtype(self) -> np.dtype[Any]:
+        return np.dtype(_arrays.narrowest(0, max(self.ring.moduli) - 1))
+
+    def part(self, tile: tuple[slice, ...]) -> list[Array]:
+        return [
+            x[tuple(cut if x.shape[axis] > 1 else slice(None) for axis, cut in enumerate(tile))]
+            for x in self.operands
+        ]
+
+    def fits(self, room: Room, box: Shape) -> bool:
+        sent = sum(x.nbytes + _arrays.NPY_HEADER_BYTES for x in self.part(tuple(map(slice, box))))
+        received = prod(box + self.item) * self.wire_dtype.itemsize + _arrays.NPY_HEADER_BYTES
+        items = prod((box + self.item)[: -len(self.ring.polynomial)])
+        return max(sent, received) <= room.size and items <= room.items
+
+    def fill(self, call: Computation, result: Array, room: Room) -> Steps[None]:
+        query = {**self.ring.query(), **self.options, "dtype": self.wire_dtype.name}
+
+        def store(place: Array, reply: httpx2.Response) -> None:
+            place[...] = _arrays.read_npy(reply.content, place.shape, self.wire_dtype)
+
+        for tile in tiles(self.shape, partial(self.fits, room)):
+            body = MemoryBody(*(part for x in self.part(tile) for part in _arrays.npy_parts(x)))
+            request = Request(f"/v1/{self.operation}", query, body, _NPY, _NPY)
+            yield from call.fetch(request, partial(store, result[tile]))
+
+
+def _align(operands: Mapping[str, Array], item_axes: Sequence[int]) -> tuple[list[Array], Shape]:
+    """Give the operands as many batch axes each, and find the batch's shape."""
+    batches = [x.shape[:-axes] for x, axes in zip(operands.values(), item_axes, strict=True)]
+    try:
+        shape = np.broadcast_shapes(*batches)
+    except ValueError:
+        both = " and ".join(
+            f"{name} {batch}" for name, batch in zip(operands, batches, strict=True)
+        )
+        raise ValueError(f"The batches of {both} do not broadcast together.") from None
+    padding = [(np.newaxis,) * (len(shape) - len(batch)) for batch in batches]
+    return [x[new] for x, new in zip(operands.values(), padding, strict=True)], shape
+
+
+def _elementwise(
+    target: RingSession,
+    operation: str,
+    dtype: DTypeLike | None,
+    workers: int | None,
+    **given: ArrayLike,
+) -> Steps[Array]:
+    ring, item = target.ring, target.ring.polynomial
+    with Computation(target.session) as call:
+        check_workers(workers)
+        operands = {name: _arrays.operand(name, x, ring) for name, x in given.items()}
+        aligned, shape = _align(operands, [len(item)] * len(operands))
+        if operation == "multiply" and ring.wrap == "none":
+            item = (*item[:-1], 2 * ring.n - 1)
+        result = np.empty(shape + item, _arrays.result_dtype(ring, dtype))
+        batch = _Batch(operation, ring, aligned, shape, item)
+        yield from within_limits(target.session, partial(batch.fill, call, result))
+    return result
+
+
+def multiply(
+    target: RingSession,
+    /,
+    a: ArrayLike,
+    b: ArrayLike,
+    dtype: DTypeLike | None = None,
+    workers: int | None = 1,
+) -> Steps[Array]:
+    """Return the products, in [0, q). The service chooses its own threads, whatever `workers`."""
+    return _elementwise(target, "multiply", dtype, workers, a=a, b=b)
+
+
+def pointwise(
+    target: RingSession,
+    /,
+    a: ArrayLike,
+    b: ArrayLike,
+    dtype: DTypeLike | None = None,
+    workers: int | None = 1,
+) -> Steps[Array]:
+    """Return the products of transformed polynomials, still transformed."""
+    return _elementwise(target, "pointwise", dtype, workers, a=a, b=b)
+
+
+def ntt(
+    target: RingSession, /, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
+) -> Steps[Array]:
+    """Return the transforms, in the ring's order."""
+    return _elementwise(target, "ntt", dtype, workers, a=a)
+
+
+def intt(
+    target: RingSession, /, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
+) -> Steps[Array]:
+    """Undo `ntt`."""
+    return _elementwise(target, "intt", dtype, workers, a=a)
+
+
+def matvec(
+    target: RingSession,
+    /,
+    matrix: ArrayLike,
+    vector: ArrayLike,
+    domain: str = "coefficient",
+    transpose: bool = False,
+    dtype: DTypeLike | None = None,
+    workers: int | None = 1,
+) -> Steps[Array]:
+    """Multiply a matrix (..., k, l, n) by a vector (..., l, n), giving (..., k, n)."""
+    ring, item = target.ring, target.ring.polynomial
+    axes = len(item)
+    with Computation(target.session) as call:
+        check_workers(workers)
+        check_choice("domain", domain, ("coefficient", "ntt"))
+        if not isinstance(transpose, bool | np.bool_):
+            raise TypeError(f"transpose must be True or False, not {type(transpose).__name__}.")
+        rows = _arrays.operand("matrix", matrix, ring, extra_axes=2)
+        column = _arrays.operand("vector", vector, ring, extra_axes=1)
+        if transpose:
+            rows = rows.swapaxes(-axes - 2, -axes - 1)
+        (rows, column), shape = _align({"matrix": rows, "vector": column}, [axes + 2, axes + 1])
+        height, width = rows.shape[len(shape) : -axes]
+        if width != column.shape[len(shape)]:
+            raise ValueError(
+                f"vector has {column.shape[len(shape)]} polynomials, but matrix needs {width}."
+            )
+        if ring.wrap == "none":
+            item = (*item[:-1], 2 * ring.n - 1)
+        result = np.empty((*shape, height, *item), _arrays.result_dtype(ring, dtype))
+        options = {"domain": domain}
+        whole = _Batch("matvec", ring, (rows, column), shape, (height, *item), options)
+
+        def fill(room: Room) -> Steps[None]:
+            if whole.fits(room, (1,) * len(shape)):
+                return whole.fill(call, result, room)
+            # Not even one matrix fits, so each of its rows becomes a matrix of its own.
+            operands = np.expand_dims(rows, len(shape) + 1), np.expand_dims(column, len(shape))
+            by_rows = _Batch("matvec", ring, operands, (*shape, height), (1, *item), options)
+            return by_rows.fill(call, np.expand_dims(result, len(shape) + 1), room)
+
+        yield from within_limits(target.session, fill)
+    return result

@@ -1,0 +1,203 @@
+"""A remote ring gives the results, dtypes and kinds of error of `ringmill.Ring`."""
+
+import inspect
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import integer_dtypes, mutually_broadcastable_shapes
+from hypothesis.extra.numpy import unsigned_integer_dtypes as unsigned_dtypes
+from numpy.testing import assert_array_equal
+
+from ringmill import Ring
+from ringmill_client import AsyncRemoteRing, RemoteRing, TooLargeError
+
+METHODS = ["multiply", "pointwise", "ntt", "intt", "matvec"]
+RINGS = [
+    {"n": 256, "q": 3329},
+    {"n": 64, "q": 2**60 - 2**14 + 1, "order": "natural"},
+    {"n": 4, "q": 17, "wrap": "cyclic", "root": 13},
+    {"n": 32, "q": (12289, 8380417)},
+    {"n": 4, "q": (17,), "root": (8,)},
+    {"n": 5, "q": 2**64},
+    {"n": 7, "q": 256, "wrap": "none"},
+    {"n": 1, "q": 2},
+]
+
+
+def outcome(call):
+    try:
+        return call()
+    except TypeError:
+        return TypeError
+    except ValueError:
+        return ValueError
+
+
+def assert_alike(mill, fields, method, *operands, **options):
+    expected = outcome(lambda: getattr(Ring(**fields), method)(*operands, **options))
+    found = outcome(lambda: getattr(mill.ring(**fields), method)(*operands, **options))
+    if isinstance(expected, type):
+        assert found is expected
+    else:
+        assert_array_equal(found, expected, strict=True)
+        assert found.flags.writeable
+    return expected
+
+
+@st.composite
+def calls(draw):
+    fields, method = draw(st.sampled_from(RINGS)), draw(st.sampled_from(METHODS))
+    tail = (len(fields["q"]), fields["n"]) if isinstance(fields["q"], tuple) else (fields["n"],)
+    shapes = draw(mutually_broadcastable_shapes(num_shapes=2, max_dims=3, max_side=3)).input_shapes
+    options = {"dtype": draw(st.sampled_from([None, None, np.uint64, "int32"]))}
+    if method == "matvec":
+        height, width = draw(st.integers(1, 9)), draw(st.integers(1, 2))
+        options |= {"transpose": draw(st.booleans())}
+        options |= {"domain": draw(st.sampled_from(["coefficient", "ntt"]))}
+        matrix = (width, height) if options["transpose"] else (height, width)
+        shapes = [(*shapes[0][-1:], *matrix), (*shapes[1][-2:], width)]
+    random, operands = np.random.default_rng(draw(st.integers(0, 99))), []
+    for shape in shapes[: 1 if method.endswith("ntt") else 2]:
+        dtype = draw(integer_dtypes() | unsigned_dtypes())
+        if fields["n"] == 256 and method == "matvec":  # one row must fit the cramped service
+            dtype = np.dtype(np.int16)
+        words = np.frombuffer(random.bytes(int(np.prod(shape + tail)) * dtype.itemsize), dtype)
+        layout = draw(st.sampled_from([np.asarray, np.asfortranarray, np.ndarray.tolist, list]))
+        operands.append(layout(words.reshape(shape + tail)))
+    return fields, method, operands, options
+
+
+@given(calls())
+def test_any_call_equals_the_local_one_split_or_not(mill, cramped, call):
+    fields, method, operands, options = call
+    for client in (mill, cramped):
+        assert_alike(client, fields, method, *operands, **options)
+
+
+def test_an_outer_product_is_split_without_being_spelled_out(connect, cramped_url):
+    client, ring = connect(cramped_url), Ring.named("ml-dsa")
+    a, b = np.random.default_rng(0).integers(0, ring.q, (2, 9, 256))
+    product = client.ring("ml-dsa").multiply(a[:, None], b)
+    assert_array_equal(product, ring.multiply(a[:, None], b), strict=True)
+
+
+def test_a_matrix_too_large_for_a_request_goes_by_rows(cramped):
+    values = np.random.default_rng(0).integers(0, 8380417, (2, 21, 3, 256))
+    fields = {"n": 256, "q": 8380417}
+    assert assert_alike(cramped, fields, "matvec", values[:, 1:], values[0, 0]).shape == (
+        2,
+        20,
+        256,
+    )
+    assert_alike(cramped, fields, "matvec", values[0].swapaxes(0, 1), values[:, 0], transpose=True)
+
+
+def test_a_polynomial_too_large_for_a_request_is_refused(cramped):
+    with pytest.raises(TooLargeError):
+        cramped.ring("cryptonets").ntt([2**59] * 4096)
+
+
+GOOD = [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "a",
+    [
+        [-(2**63), 2**64 - 1, 0, 1],
+        [np.array([-1] * 4), np.array([2**64 - 1] * 4, np.uint64)],
+        [np.int8(-1), np.uint64(2**63), 3, 4],
+        np.array([2**63, -1, 0, 1], dtype=object),
+        np.broadcast_to(np.int64(-7), (3, 4)),
+        np.arange(16).reshape(2, 8)[::-1, ::2],
+        range(4),
+        tuple(GOOD),
+        np.zeros((0, 4), np.int64),
+        np.zeros((2, 0, 4), np.uint8),
+        [2**64, 0, 0, 0],
+        [-(2**63) - 1, 0, 0, 0],
+        [1, 2, 3],
+        [],
+        [GOOD, [1, 2, 3]],
+        [GOOD, 1],
+        [1.0, 2, 3, 4],
+        [True, 2, 3, 4],
+        ["1", "2", "3", "4"],
+        [None] * 4,
+        np.ones(4),
+        np.ones(4, bool),
+        np.ones(3),
+        "1234",
+        b"1234",
+        None,
+        5,
+    ],
+    ids=lambda a: repr(a)[:40],
+)
+def test_unusual_and_wrong_operands(mill, a):
+    assert_alike(mill, {"n": 4, "q": 17}, "multiply", a, GOOD)
+    assert_alike(mill, {"n": 4, "q": 2**64}, "multiply", GOOD, a)
+    assert_alike(mill, {"n": 4, "q": (17, 41)}, "ntt", [a, a])
+
+
+@pytest.mark.parametrize(
+    ("method", "shapes", "options"),
+    [
+        ("multiply", [(2, 4), (3, 4)], {}),
+        ("matvec", [(2, 3, 4), (2, 4)], {}),
+        ("matvec", [(2, 3, 4), (1, 4)], {}),
+        ("matvec", [(3, 4), (3, 4)], {}),
+        ("matvec", [(2, 0, 4), (0, 4)], {}),
+        ("matvec", [(0, 2, 4), (2, 4)], {}),
+        ("matvec", [(2, 3, 4), (3, 4)], {"domain": "time"}),
+        ("matvec", [(2, 2, 4), (2, 4)], {"transpose": "no"}),
+        *(
+            ("ntt", [(4,)], {"dtype": d})
+            for d in (np.int8, float, bool, "what", ">u4", int, object)
+        ),
+        *(("ntt", [(4,)], {"workers": workers}) for workers in (-1, None, 0, 1.5)),
+    ],
+)
+def test_unusual_and_wrong_arguments(mill, method, shapes, options):
+    operands = [np.ones(shape, np.int64) for shape in shapes]
+    assert_alike(mill, {"n": 4, "q": 12289}, method, *operands, **options)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *({"n": n} for n in (0, 2**17 + 1, 4.0, True, np.int8(4))),
+        *({"q": q} for q in (1, 2**64 + 1, 17.0, "17", 16, [], [17, 17], [17, 18], np.uint8(17))),
+        *({"root": root} for root in (3, 0, -2, 19, 2.0, [2])),
+        {"wrap": "round"},
+        {"wrap": None},
+        {"wrap": "none"},
+        {"order": "reversed"},
+    ],
+    ids=str,
+)
+def test_unusual_and_wrong_rings(mill, change):
+    operand = [GOOD] * 2
+    assert_alike(mill, {"n": 4, "q": 17} | change, "ntt", operand)
+
+
+def test_names_mean_what_they_mean_to_the_service(mill):
+    for named in mill.rings():
+        remote, local = mill.ring(named.name.upper()), Ring.named(named.name)
+        assert (remote.n, remote.q, named.root) == (local.n, local.q, local.root)
+        assert (named.n, named.q) == (local.n, local.q)
+    with pytest.raises(ValueError, match="ml-kem"):
+        mill.ring("kyber")
+    with pytest.raises(TypeError, match="either a name"):
+        mill.ring("ml-kem", n=256, q=3329)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("remote", [RemoteRing, AsyncRemoteRing])
+def test_the_arguments_are_the_same(remote, method):
+    def arguments(ring):
+        _, *rest = inspect.signature(getattr(ring, method)).parameters.values()
+        return [(argument.name, argument.default, argument.kind) for argument in rest]
+
+    assert arguments(remote) == arguments(Ring)
