@@ -9,13 +9,18 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ringmill_service.cli import overlay
+from ringmill_service.cli.bench import bench
+from ringmill_service.cli.checksums import SumCommand, sum_files
 from ringmill_service.cli.errors import CommandError, complain, describe
+from ringmill_service.cli.multiply import multiply
+from ringmill_service.cli.primes import primes
 from ringmill_service.cli.serve import serve
+from ringmill_service.cli.vectors import vectors
 
 app = typer.Typer(
     name="ringmill",
@@ -25,6 +30,11 @@ app = typer.Typer(
 
 # The commands, in the order that help lists them.
 app.command()(serve)
+app.command("sum", cls=SumCommand)(sum_files)
+app.command()(multiply)
+app.command()(vectors)
+app.command()(primes)
+app.command()(bench)
 app.add_typer(overlay.app, name="overlay")
 
 
@@ -56,6 +66,16 @@ def _ringmill(
         raise typer.Exit(2)
 
 
+def _tidy(command: Any) -> Any:
+    """Keep help from listing `<bool>` beside a flag, as if it took a value."""
+    for parameter in command.params:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _tidy(subcommand)
+    return command
+
+
 def _drop_unwritten_output() -> None:
     """Keep the interpreter from reporting, at exit, a write that has already failed."""
     try:
@@ -66,9 +86,14 @@ def _drop_unwritten_output() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    if sys.stdout is None:
+        complain("standard output is closed")
+        return 1
     try:
         try:
-            status = typer.main.get_command(app).main(arguments, "ringmill", standalone_mode=False)
+            status = _tidy(typer.main.get_command(app)).main(
+                arguments, "ringmill", standalone_mode=False
+            )
         except SystemExit as stop:
             # typer and rich both answer a closed pipe by exiting with 1, which means a failure.
             if isinstance(stop.__context__, BrokenPipeError):

@@ -23,7 +23,11 @@ def describe(error: BaseException) -> str:
     return f"unexpected {type(error).__name__}: {error} (RINGMILL_TRACEBACK=1 shows where)"
 
 
+def printable(text: str) -> str:
+    """Spell out control characters, as in a file's name, so that no terminal obeys them."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def complain(message: str) -> None:
-    """Write one line. Control characters, as in a file's name, are shown and not obeyed."""
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
-    print(f"ringmill: {shown}", file=sys.stderr, flush=True)
+    if sys.stderr is not None:
+        print(f"ringmill: {printable(message)}", file=sys.stderr, flush=True)

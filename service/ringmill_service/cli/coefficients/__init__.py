@@ -1,0 +1,1 @@
+"""Files of coefficients, in the forms that people keep them."""

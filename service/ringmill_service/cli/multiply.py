@@ -1,0 +1,87 @@
+"""`ringmill multiply`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ringmill_service.cli import ring_options
+from ringmill_service.cli.errors import CommandError
+from ringmill_service.cli.remote import Pin, Url, connect
+
+
+def multiply(
+    a: Annotated[
+        Path,
+        typer.Argument(
+            metavar="A",
+            help="Coefficients from x^0 up: text, CSV, JSON, a printed list, .npy, .mem or .hex.",
+        ),
+    ],
+    b: Annotated[Path, typer.Argument(metavar="B", help="The same. Either may be -.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="Its suffix picks .npy, .json, .csv, .tsv, .mem or .hex; any other is text.",
+        ),
+    ] = Path("-"),
+    signed_width: Annotated[
+        int | None,
+        typer.Option(
+            metavar="BITS", min=1, max=64, help="Words of .mem and .hex are two's complement."
+        ),
+    ] = None,
+    header: Annotated[
+        bool | None,
+        typer.Option(
+            "--header/--no-header",
+            help="Whether a first row of 0, 1, 2... is a header, as pandas writes, or not.",
+            show_default=False,
+        ),
+    ] = None,
+    name: ring_options.RingName = None,
+    n: ring_options.Degree = None,
+    q: ring_options.Modulus = None,
+    wrap: ring_options.Wrap = None,
+    root: ring_options.Root = None,
+    order: ring_options.Order = None,
+    url: Url = None,
+    backend: Pin = None,
+) -> None:
+    """Multiply the polynomials of two files, in pairs or one by many.
+
+    Examples:
+      ringmill multiply --ring ml-dsa a.csv b.csv
+      ringmill multiply --n 1024 --q 12289 --signed-width 16 a.mem b.mem -o product.mem
+      ringmill multiply --ring cryptonets --url http://board:8000 a.npy b.npy -o product.npy
+    """
+    import numpy as np
+
+    from ringmill_service.cli.coefficients import files
+
+    ring = ring_options.ring_from_options(name, n, q, wrap, root, order)
+    if str(a) == str(b) == "-":
+        raise CommandError("only one of A and B can be standard input", 2)
+    if signed_width is not None and not (files.is_readmemh(a) or files.is_readmemh(b)):
+        raise CommandError("--signed-width is for files named .mem or .hex, and neither is", 2)
+
+    with connect(url, backend) as client:
+        left, right = (files.read_polynomials(path, ring, signed_width, header) for path in (a, b))
+        try:
+            np.broadcast_shapes(left.shape, right.shape)
+        except ValueError:
+            axes = 2 if isinstance(ring.q, tuple) else 1
+            here, there = (" by ".join(map(str, x.shape[:-axes])) for x in (left, right))
+            raise CommandError(
+                f"{a} has {here} polynomials and {b} has {there}; give as many in each, or one"
+            ) from None
+        if client is None:
+            product = ring.multiply(left, right, workers=-1)
+        else:
+            product = client.ring(n=ring.n, q=ring.q, wrap=ring.wrap).multiply(left, right)
+    files.write_polynomials(output, product, ring)

@@ -1,0 +1,46 @@
+"""`ringmill vectors`."""
+
+from __future__ import annotations
+
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ringmill_service.cli import ring_options
+
+
+class Operation(str, Enum):
+    ntt = "ntt"
+    intt = "intt"
+    pointwise = "pointwise"
+    multiply = "multiply"
+
+
+def vectors(
+    operation: Annotated[Operation, typer.Option("--op", help="What the core computes.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
+    ],
+    count: Annotated[
+        int, typer.Option(metavar="K", min=1, help="Cases. Of 4 or more, the last 3 are extreme.")
+    ] = 8,
+    seed: Annotated[int, typer.Option("--seed", metavar="S", min=0, help="Of the rest.")] = 0,
+    name: ring_options.RingName = None,
+    n: ring_options.Degree = None,
+    q: ring_options.Modulus = None,
+    wrap: ring_options.Wrap = None,
+    root: ring_options.Root = None,
+    order: ring_options.Order = None,
+) -> None:
+    """Write golden inputs, results and twiddles for your own core, as $readmemh files and JSON.
+
+    Examples:
+      ringmill vectors --ring ml-kem --op ntt -o golden
+      ringmill vectors --n 1024 --q 12289 --root 7 --order natural --op intt --count 100 -o golden
+    """
+    from ringmill_service.cli.golden import write_vectors
+
+    ring = ring_options.ring_from_options(name, n, q, wrap, root, order)
+    print(*write_vectors(output, ring, operation.value, count, seed), sep="\n")

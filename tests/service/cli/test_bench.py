@@ -1,0 +1,61 @@
+"""`ringmill bench`: what it reports, never how fast."""
+
+import json
+
+import pytest
+
+from ringmill._cpu import CpuEngine
+from ringmill._engine import EngineError
+from ringmill_overlay import loading
+
+WORKLOADS = 9
+
+
+def assert_consistent(rows):
+    assert len(rows) == WORKLOADS
+    for row in rows:
+        latency = row["latency_us"]
+        assert 0 < latency["p50"] <= latency["p90"] <= latency["p99"] <= 1e6 * row["seconds"]
+    batch = next(row for row in rows if row["work"] == "ml-dsa, 256")
+    assert batch["throughput"] == pytest.approx(256 * batch["calls"] / batch["seconds"])
+
+
+@pytest.fixture
+def no_board(monkeypatch):
+    def refuse(name):
+        raise EngineError("unavailable", "no board")
+
+    monkeypatch.setattr(loading, "open_engine", refuse)
+
+
+@pytest.mark.usefixtures("no_board")
+def test_in_process(run):
+    report = json.loads(run("bench", "--json", "--seconds", 0.01).succeeded())
+    assert_consistent(report["results"])
+    assert {row["backend"] for row in report["results"]} == {"cpu"}
+    assert report["notes"] == ["fpga was not measured: no board"]
+    table = run("bench", "--seconds", 0).succeeded()
+    assert all(word in table for word in (report["processor"], "p99", "MB/s", "no board"))
+    assert "fpga: no board" in run("bench", "--backend", "fpga").refusal()
+
+
+def test_on_a_service(run, url):
+    arguments = ["--url", url, "--concurrency", 3, "--seconds", 0]
+    report = json.loads(run("bench", "--json", *arguments).succeeded())
+    assert_consistent(report["results"])
+    assert {row["calls"] for row in report["results"]} == {3}
+    assert "3 at a time" in run("bench", *arguments).succeeded()
+
+
+def test_an_engine_runs_only_what_it_supports_and_must_be_right(run, monkeypatch):
+    class HashesOnly(CpuEngine):
+        def supports(self, kind):
+            return kind.operation == "hash"
+
+    monkeypatch.setattr(loading, "open_engine", lambda name: HashesOnly())
+    report = json.loads(run("bench", "--backend", "sim", "--json", "--seconds", 0).succeeded())
+    assert [row["work"][:4] for row in report["results"]] == ["hash"] * 3
+    assert "say nothing of an FPGA" in report["notes"][0]
+
+    monkeypatch.setattr(HashesOnly, "run", lambda *_: [bytes(32)])
+    assert "sim gave a wrong answer" in run("bench", "--backend", "sim").refusal()
