@@ -15,6 +15,7 @@ from ringmill_service.api.batches import BATCH_ROUTE
 from ringmill_service.api.blocks import BLOCK_ROUTES
 from ringmill_service.api.gate import Gate, handle
 from ringmill_service.api.hashing import HASH_ROUTE
+from ringmill_service.api.page import add_page
 from ringmill_service.api.rings import RING_ROUTES
 from ringmill_service.api.route import Route
 from ringmill_service.api.status import STATUS_ROUTES
@@ -35,6 +36,7 @@ def create_app(node: Node) -> FastAPI:
     for route in ROUTES:
         methods = [*route.methods, "HEAD"] if "GET" in route.methods else [*route.methods]
         app.add_api_route(route.path, _endpoint(route), methods=methods)
+    add_page(app)
     node.metrics.add_routes(route.path for route in ROUTES)
     app.openapi = cache(partial(openapi.document, ROUTES, node.keys is not None))  # type: ignore[method-assign]
     app.add_middleware(Gate, node=node)
