@@ -1,5 +1,6 @@
 """SWIFFT and SWIFFTX hashing, and exact polynomial arithmetic in rings."""
 
+from ringmill._plans import set_cache_limit
 from ringmill._primes import find_primes
 from ringmill._ring import Ring
 from ringmill._swifft import compress, pack, swifft
@@ -21,6 +22,7 @@ __all__ = [
     "hash_many",
     "new",
     "pack",
+    "set_cache_limit",
     "swifft",
     "swifftx224",
     "swifftx256",

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ringmill._ntt_native import read_lists
 from ringmill._ring_fields import shown
 
 Integers = NDArray[np.integer[Any]]
 
 MAX_AXES = 24  # numpy 1 stops at 32, and the operations add a few
+_TRUSTED_SIZE = 1 << 22
 _NESTED = (list, tuple, range)
 
 
@@ -88,6 +91,9 @@ def exact_integers(
     shape = _leading_shape(value, name)
     if shape[-1] not in lengths:
         shape = (*shape[:-1], lengths[0])
+    # Rows after a long first one may be short, so a large shape must be earned before it is made.
+    if prod(shape) <= _TRUSTED_SIZE and read_lists(value, words := np.empty(shape, np.int64)):
+        return words
     flat: list[int] = []
     _gather(value, shape, name, needs, flat)
     return flat, shape

@@ -1,5 +1,6 @@
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 class Plan:
@@ -19,7 +20,11 @@ class Plan:
         end: int,
         /,
     ) -> int: ...
+    def run_if_plain(
+        self, operation: int, a: object, b: object, dtype: np.dtype[Any], /
+    ) -> NDArray[Any] | None: ...
 
+def read_lists(value: object, target: NDArray[np.int64], /) -> bool: ...
 def elementwise(
     operation: int, q: int, a: NDArray[Any], b: NDArray[Any], result: NDArray[Any], /
 ) -> None: ...

@@ -39,11 +39,11 @@ os.register_at_fork(
 def plan_for(key: PlanKey) -> Plan:
     """Return the plan for the active kernel set, building it, without the GIL, if need be."""
     entry = (_simd.active(), key)
-    with _cache.lock:
-        plan = _cache.plans.get(entry)
-        if plan is not None:
-            _cache.plans.move_to_end(entry)
-            return plan
+    try:  # each step is atomic, so a hit takes no lock
+        _cache.plans.move_to_end(entry)
+        return _cache.plans[entry]
+    except KeyError:
+        pass
     # Two threads may both build it, but neither holds up the users of other rings.
     plan = Plan(entry[0], *key)
     with _cache.lock:

@@ -28,7 +28,7 @@ from ringmill._ring_fields import (
 from ringmill._workers import fan_out, thread_count
 
 # The C++ enumerations Operation and Elementwise.
-_MULTIPLY, _POINTWISE, _NTT, _INTT = range(4)
+_OPERATIONS = {"multiply": 0, "pointwise": 1, "ntt": 2, "intt": 3}
 _REDUCE, _ADD, _SUBTRACT, _CENTER = range(4)
 
 _COEFFICIENTS_PER_SLICE = 1 << 15  # enough work to be worth a thread
@@ -119,8 +119,7 @@ class Ring:
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Integers:
         """Return the product. It has 2n - 1 coefficients if wrap is "none"."""
-        (x, y), shape, dtype = self._check("multiply", (a, b), dtype)
-        return self._run(_MULTIPLY, x, y, np.empty(shape, dtype), workers)
+        return self._apply("multiply", a, b, dtype, workers)
 
     def ntt(
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
@@ -129,22 +128,19 @@ class Ring:
 
         For (256, 3329) they are the 128 pairs of FIPS 203.
         """
-        (x,), shape, dtype = self._check("ntt", (a,), dtype)
-        return self._run(_NTT, x, x, np.empty(shape, dtype), workers)
+        return self._apply("ntt", a, a, dtype, workers)
 
     def intt(
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Integers:
         """Return the polynomial whose `ntt` is `a`."""
-        (x,), shape, dtype = self._check("intt", (a,), dtype)
-        return self._run(_INTT, x, x, np.empty(shape, dtype), workers)
+        return self._apply("intt", a, a, dtype, workers)
 
     def pointwise(
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Integers:
         """Return the transform of a product, given the transforms of its factors."""
-        (x, y), shape, dtype = self._check("pointwise", (a, b), dtype)
-        return self._run(_POINTWISE, x, y, np.empty(shape, dtype), workers)
+        return self._apply("pointwise", a, b, dtype, workers)
 
     def matvec(
         self,
@@ -164,7 +160,7 @@ class Ring:
         if transpose:
             x = x.swapaxes(columns, columns - 1)
         y = y.reshape((*y.shape[:columns], 1, *y.shape[columns:]))
-        operation = _POINTWISE if domain == "ntt" else _MULTIPLY
+        operation = _OPERATIONS["pointwise" if domain == "ntt" else "multiply"]
         return self._run(operation, x, y, np.empty(shape, dtype), workers, summed=True)
 
     def add(self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None) -> Integers:
@@ -260,6 +256,21 @@ class Ring:
         for key, (x, y, z) in zip(self._plan_keys, self._by_limb(a, b, result), strict=True):
             elementwise(operation, key[1], x, y, z)
         return result
+
+    def _apply(
+        self, operation: str, a: object, b: object, dtype: DTypeLike | None, workers: int | None
+    ) -> Integers:
+        code, layout = _OPERATIONS[operation], self._layout
+        # The checks below cost more than a small product, so C++ first tries the plain case alone.
+        alone = type(workers) is int and workers == 1
+        plain = alone and type(a) is np.ndarray and not layout.limb_axes
+        if plain and (self.root or operation == "multiply"):
+            plan = _plans.plan_for(self._plan_keys[0])
+            result = plan.run_if_plain(code, a, b, layout.result_dtype(dtype))
+            if result is not None:
+                return result
+        arrays, shape, dtype = self._check(operation, (a, b), dtype)
+        return self._run(code, arrays[0], arrays[-1], np.empty(shape, dtype), workers)
 
     def _run(
         self,

@@ -23,15 +23,18 @@ void require(bool condition, const char* message) {
   }
 }
 
-IntegerType type_of_rows(const py::array& array, size_t length) {
+// Whether each row is `length` adjacent integers in the machine's byte order.
+bool has_plain_rows(const py::array& array, size_t length) {
   const py::dtype dtype = array.dtype();
   const py::ssize_t last = array.ndim() - 1;
-  require(dtype.kind() == 'i' || dtype.kind() == 'u', "an array does not hold integers");
-  require(dtype.byteorder() != '>', "an array is not in the machine's byte order");
-  require(last >= 0 && static_cast<size_t>(array.shape(last)) == length, "a row's length is wrong");
-  require(length == 1 || array.size() == 0 || array.strides(last) == array.itemsize(),
-          "a row is not contiguous");
-  return {static_cast<unsigned char>(array.itemsize()), dtype.kind() == 'i'};
+  return (dtype.kind() == 'i' || dtype.kind() == 'u') && dtype.byteorder() != '>' && last >= 0 &&
+         static_cast<size_t>(array.shape(last)) == length &&
+         (array.strides(last) == dtype.itemsize() || length == 1 || array.size() == 0);
+}
+
+IntegerType type_of_rows(const py::array& array, size_t length) {
+  require(has_plain_rows(array, length), "an array does not have plain rows of integers");
+  return {static_cast<unsigned char>(array.itemsize()), array.dtype().kind() == 'i'};
 }
 
 // The stride of an operand along the batch axis that is `back` from its last axis.
@@ -82,6 +85,52 @@ size_t run(const Plan& plan, int operation, const py::array& a, const py::array&
   return plan.run(static_cast<Operation>(operation), batch, begin, end);
 }
 
+// The whole of the commonest call, on polynomials or lists of them in arrays of one shape. Returns
+// None for any other, so that Python may take the long way.
+py::object run_if_plain(const Plan& plan, int operation, py::handle first, py::handle second,
+                        const py::dtype& dtype) {
+  if (!py::isinstance<py::array>(first) || !py::isinstance<py::array>(second)) {
+    return py::none();
+  }
+  const auto a = py::reinterpret_borrow<py::array>(first);
+  const auto b = py::reinterpret_borrow<py::array>(second);
+  if (a.ndim() != b.ndim() || a.ndim() > 2 || !has_plain_rows(a, plan.operand_size()) ||
+      !has_plain_rows(b, plan.operand_size()) || a.shape(0) != b.shape(0)) {
+    return py::none();
+  }
+  std::vector<py::ssize_t> shape(a.shape(), a.shape() + a.ndim());
+  shape.back() = static_cast<py::ssize_t>(plan.result_size());
+  py::array result(dtype, std::move(shape));
+  run(plan, operation, a, b, result, false, 0, a.ndim() == 1 ? 1 : a.shape(0));
+  return std::move(result);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): one level for each axis
+bool copy_lists(PyObject* value, const py::ssize_t* shape, py::ssize_t axes, std::int64_t*& next) {
+  if (!PyList_CheckExact(value) || PyList_GET_SIZE(value) != *shape) {
+    return false;
+  }
+  for (py::ssize_t i = 0; i < *shape; ++i) {
+    PyObject* const item = PyList_GET_ITEM(value, i);
+    int overflow = 0;
+    if (axes == 1 && PyLong_CheckExact(item)) {
+      *next++ = PyLong_AsLongLongAndOverflow(item, &overflow);
+    } else if (axes == 1 || !copy_lists(item, shape + 1, axes - 1, next)) {
+      return false;
+    }
+    if (overflow != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Returns false if `value` is anything but lists of the target's shape, of ints that fit it.
+bool read_lists(py::handle value, py::array_t<std::int64_t, py::array::c_style> target) {
+  std::int64_t* next = target.mutable_data();
+  return target.ndim() > 0 && copy_lists(value.ptr(), target.shape(), target.ndim(), next);
+}
+
 void elementwise(int operation, uint64_t q, const py::array& a, const py::array& b,
                  py::array result) {
   const size_t length = result.shape(result.ndim() - 1);
@@ -110,7 +159,9 @@ PYBIND11_MODULE(_ntt_native, module) {
   py::class_<Plan>(module, "Plan")
       .def(py::init(&make_plan))
       .def_property_readonly("nbytes", &Plan::table_bytes)
-      .def("run", &run);
+      .def("run", &run)
+      .def("run_if_plain", &run_if_plain);
+  module.def("read_lists", &read_lists);
   module.def("elementwise", &elementwise);
   module.def("is_prime", &is_prime);
   module.def("smallest_primitive_root", &smallest_primitive_root);

@@ -14,18 +14,24 @@ class Conversion {
   static constexpr size_t kBytes = sizeof(Vector);
 
  public:
-  // Exact for every value of every type. Gives |x| <= q + the largest result of F::multiply.
+  // Exact for every value of every type. Gives |x| <= 7q / 4, or 3q in signed 32-bit lanes.
   static void load(const Tables& tables, const Scale& scale, const std::byte* source,
                    IntegerType type, std::byte* x) {
-    if (type.bytes < sizeof(Lane)) {
+    const bool narrow = type.bytes < sizeof(Lane);
+    if (narrow) {
       widen(source, type, x, tables.n);
-      load_limbs<1>(tables, scale, x, true, x);
+      source = x;
+      type = {sizeof(Lane), true};
+    }
+    if constexpr (F::kArithmetic == Arithmetic::kDouble) {
+      narrow ? load_small_words(tables, scale, x) : load_words(tables, scale, source, type, x);
     } else if (type.bytes == sizeof(Lane)) {
       load_limbs<1>(tables, scale, source, type.is_signed, x);
-    } else if (type.bytes == 4) {
-      load_limbs<4 / sizeof(Lane)>(tables, scale, source, type.is_signed, x);
-    } else {
-      load_limbs<8 / sizeof(Lane)>(tables, scale, source, type.is_signed, x);
+    } else if constexpr (sizeof(Lane) == 4) {
+      load_limbs<2>(tables, scale, source, type.is_signed, x);
+    } else if constexpr (sizeof(Lane) == 2) {
+      type.bytes == 4 ? load_weighed<2>(tables, scale, source, type.is_signed, x)
+                      : load_weighed<4>(tables, scale, source, type.is_signed, x);
     }
   }
 
@@ -85,53 +91,84 @@ class Conversion {
     }
   }
 
-  // Reads a vector's worth of coefficients, as one vector for each limb.
-  template <size_t Limbs>
-  RINGMILL_INLINE static void read(const std::byte* source, Vector* limbs) {
-    if constexpr (Limbs == 1) {
-      limbs[0] = L::load(source);
-    } else {
-      constexpr size_t kHalf = Limbs / 2;
-      Vector first[kHalf];
-      Vector second[kHalf];
-      read<kHalf>(source, first);
-      read<kHalf>(source + kHalf * kBytes, second);
+  // What gives a limb the signedness of a lane. Only a coefficient's last limb can be signed.
+  static uint64_t flip_for(bool limb_is_signed) {
+    return limb_is_signed == F::kSigned ? 0 : uint64_t{1} << (8 * sizeof(Lane) - 1);
+  }
+
+  template <class Value>
+  RINGMILL_INLINE static void fill(const Tables& tables, std::byte* x, const Value& value_at) {
+    const size_t end = tables.n * sizeof(Lane);
 #pragma GCC unroll 2
-      for (size_t i = 0; i < kHalf; ++i) {
-        L::deinterleave(first[i], second[i]);
-        limbs[i] = first[i];
-        limbs[i + kHalf] = second[i];
-      }
+    for (size_t at = 0; at < end; at += kBytes) {
+      const Vector value = value_at(at);
+      assert(F::within(value, tables.loaded_bound));
+      L::store(x + at, value);
     }
   }
 
   template <size_t Limbs>
   static void load_limbs(const Tables& tables, const Scale& scale, const std::byte* source,
                          bool is_signed, std::byte* x) {
-    if constexpr (Limbs > 0) {
-      constexpr uint64_t kTopBit = uint64_t{1} << (8 * sizeof(Lane) - 1);
-      const F field(tables);
-      const Vector bias = L::splat(scale.biases[Limbs - 1][is_signed ? 1 : 0]);
-      Vector flips[Limbs];
-      typename F::Factor weights[Limbs];
-      for (size_t i = 0; i < Limbs; ++i) {
-        const bool limb_is_signed = is_signed && i == Limbs - 1;
-        flips[i] = L::splat(limb_is_signed == F::kSigned ? 0 : kTopBit);
-        weights[i] = F::broadcast(scale.limb_weights[i]);
+    const F field(tables);
+    const Vector bias = L::splat(scale.biases[Limbs - 1][is_signed ? 1 : 0]);
+    const Vector low_flip = L::splat(flip_for(is_signed && Limbs == 1));
+    const Vector high_flip = L::splat(flip_for(is_signed));
+    const auto low_weight = F::broadcast(scale.limb_weights[0]);
+    const auto high_weight = F::broadcast(scale.limb_weights[1]);
+    fill(tables, x, [&](size_t at) {
+      Vector low = L::load(source + at * Limbs);
+      Vector rest = bias;
+      if constexpr (Limbs == 2) {
+        Vector high = L::load(source + at * Limbs + kBytes);
+        L::deinterleave(low, high);
+        rest = field.add(rest, field.multiply(L::bit_xor(high, high_flip), high_weight));
+        rest = F::kSigned ? rest : field.reduce(rest);
       }
-      const size_t end = tables.n * sizeof(Lane);
-      for (size_t at = 0; at < end; at += kBytes) {
-        Vector limbs[Limbs];
-        read<Limbs>(source + at * Limbs, limbs);
-        Vector sum = bias;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < Limbs; ++i) {
-          const Vector limb = field.admit(L::bit_xor(limbs[i], flips[i]));
-          sum = field.add(i == 0 ? sum : field.reduce(sum), field.multiply(limb, weights[i]));
-        }
-        L::store(x + at, sum);
-      }
+      return field.add(rest, field.multiply(L::bit_xor(low, low_flip), low_weight));
+    });
+  }
+
+  // For 16-bit lanes: the limbs' products are summed in 32 bits and reduced once.
+  template <size_t Limbs>
+  static void load_weighed(const Tables& tables, const Scale& scale, const std::byte* source,
+                           bool is_signed, std::byte* x) {
+    const F field(tables);
+    uint64_t flips = 0;
+    uint64_t weights = 0;
+    for (size_t i = 0; i < kMaxLimbs; ++i) {
+      flips |= flip_for(is_signed && i % Limbs == Limbs - 1) << 16 * i;
+      weights |= (scale.limb_weights[i % Limbs].value & 0xFFFF) << 16 * i;
     }
+    const auto offset =
+        static_cast<std::int16_t>(scale.raised_biases[Limbs - 1][is_signed ? 1 : 0]);
+    fill(tables, x, [&](size_t at) {
+      Vector low;
+      Vector high;
+      L::template weigh_limbs<Limbs>(source + at * Limbs, flips, weights, offset, low, high);
+      return field.over_radix(low, high);
+    });
+  }
+
+  // For doubles.
+  static void load_words(const Tables& tables, const Scale& scale, const std::byte* source,
+                         IntegerType type, std::byte* x) {
+    const F field(tables);
+    const Vector bias = L::splat(scale.biases[0][type.is_signed ? 1 : 0]);
+    const Vector flip = L::splat(flip_for(type.is_signed));
+    const auto weight = F::broadcast(scale.limb_weights[0]);
+    const bool is_one = scale.is_one;
+    fill(tables, x, [&](size_t at) {
+      const Vector reduced = field.reduce_word(L::bit_xor(L::load(source + at), flip));
+      return field.add(bias, is_one ? reduced : field.multiply(reduced, weight));
+    });
+  }
+
+  static void load_small_words(const Tables& tables, const Scale& scale, std::byte* x) {
+    const F field(tables);
+    const auto weight = F::broadcast(scale.limb_weights[0]);
+    fill(tables, x,
+         [&](size_t at) { return field.multiply(L::of_integer(L::load(x + at)), weight); });
   }
 };
 

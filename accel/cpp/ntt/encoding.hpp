@@ -54,22 +54,30 @@ class Encoding {
     if (arithmetic_ == Arithmetic::kMontgomery16) {
       return {repeated(r), repeated(r * q_inverse_)};
     }
+    if (arithmetic_ == Arithmetic::kGoldilocks) {
+      return {r, r};
+    }
     return {repeated(lane(w)), repeated((0 - r) * q_inverse_)};
   }
 
   Scale scale(uint64_t constant) const {
     Scale scale{};
+    scale.is_one = constant == 1;
+    const auto set_bias = [&](int limb, int is_signed, uint64_t bias) {
+      scale.biases[limb][is_signed] = lane(bias);
+      scale.raised_biases[limb][is_signed] = lane(modulus_.multiply(bias, radix()));
+    };
     const uint64_t top_bit = modulus_.reduce(uint64_t{1} << (lane_bits_ - 1));
     uint64_t lower_flips = 0;
     for (int limb = 0; limb < 64 / lane_bits_; ++limb) {
       scale.limb_weights[limb] = factor(constant);
       const uint64_t flip = modulus_.multiply(top_bit, constant);
       if (is_signed()) {  // a flip takes the top bit's worth from each unsigned limb
-        scale.biases[limb][1] = lane(lower_flips);
+        set_bias(limb, 1, lower_flips);
         lower_flips = modulus_.add(lower_flips, flip);
-        scale.biases[limb][0] = lane(lower_flips);
+        set_bias(limb, 0, lower_flips);
       } else {  // a flip adds it to the one signed limb
-        scale.biases[limb][1] = lane(modulus_.negate(flip));
+        set_bias(limb, 1, modulus_.negate(flip));
       }
       constant = modulus_.multiply(constant, lane_size_);
     }

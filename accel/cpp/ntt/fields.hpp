@@ -40,8 +40,6 @@ struct IntegerField {
     return {L::load(source), L::load_multiplier(source + sizeof(Vector))};
   }
 
-  // Takes one limb of a caller's coefficient to a value that `multiply` accepts.
-  Vector admit(Vector limb) const { return limb; }
   Vector add(Vector a, Vector b) const { return L::add(a, b); }
   Vector subtract(Vector a, Vector b) const { return L::subtract(a, b); }
 
@@ -87,6 +85,11 @@ struct Montgomery16 : IntegerField<L, true> {
   }
   Vector product(Vector a, Vector b) const {
     return Base::montgomery(a, b, L::multiply_low(L::multiply_low(a, b), Base::q_inverse));
+  }
+  // Takes the halves of a 32-bit x; gives x / R, with |r| <= q / 2 + |x| / R.
+  Vector over_radix(Vector low, Vector high) const {
+    const Vector t = L::multiply_low(low, Base::q_inverse);
+    return L::subtract(high, L::multiply_high_signed(t, L::multiplier(q)));
   }
   // Gives |r| <= q * (1/2 + e * |a| / 2^15) < q, where e < 1/2 is the reciprocal's error.
   Vector reduce(Vector a) const {
@@ -161,6 +164,37 @@ struct Harvey : IntegerField<L, false> {
   Vector twice_q;
 };
 
+// q = 2^64 - 2^32 + 1, R = 2^64. No value is lazy: all lie in [0, q). A factor w is held as w * R.
+template <class L>
+struct Goldilocks : IntegerField<L, false> {
+  using Base = IntegerField<L, false>;
+  using Base::Base;
+  using Base::q;
+  using typename Base::Factor;
+  using typename Base::Vector;
+  static constexpr Arithmetic kArithmetic = Arithmetic::kGoldilocks;
+
+  Vector add(Vector a, Vector b) const { return subtract(a, L::subtract(q, b)); }
+  Vector subtract(Vector a, Vector b) const { return L::subtract_modulo(a, b, q); }
+  // Takes any a.
+  Vector multiply(Vector a, const Factor& w) const { return over_radix(a, w.companion); }
+  Vector product(Vector a, Vector b) const { return over_radix(a, L::multiplier(b)); }
+  static Vector reduce(Vector a) { return a; }
+  static Vector canonical(Vector a) { return a; }
+
+ private:
+  // Modulo q, 2^-64 is -2^32 and 2^-32 is 1 - 2^32. So the product's two lowest 32-bit digits, over
+  // R, are worth minus (first + second) * 2^32 - second. The sum's carry is worth 2^32 - 1.
+  Vector over_radix(Vector a, const typename L::Multiplier& b) const {
+    Vector first;
+    Vector second;
+    const Vector high = L::multiply_wide(a, b, first, second);
+    const Vector sum = L::add(first, second);
+    const Vector carry = L::upper(sum);
+    return subtract(high, L::subtract(L::raise(L::add(sum, carry)), L::add(second, carry)));
+  }
+};
+
 // q < 2^50, R = 1. Values are whole doubles below 2^52 in size, so no step meets a subnormal.
 // A factor w is held centred, beside w / q. Needs a fused multiply-add that rounds to nearest.
 template <class L>
@@ -185,9 +219,12 @@ struct DoubleField {
     return {L::load(source), L::load(source + sizeof(Vector))};
   }
 
-  // Takes the bits of an int64; gives |r| < q + 2^32. Needs q > 2^13, to keep the quotient small.
-  Vector admit(Vector limb) const {
-    return L::add(reduce(L::upper_half(limb)), L::lower_half(limb));
+  // Takes the bits of an int64; gives |r| <= q / 2 + 2^12. The quotient is small as q > 2^14.
+  Vector reduce_word(Vector word) const {
+    const Vector upper = L::upper_half(word);
+    const Vector lower = L::lower_half(word);
+    const Vector quotient = L::nearest_product(L::add(upper, lower), reciprocal);
+    return L::add(L::subtract_product(upper, quotient, q), lower);
   }
   Vector add(Vector a, Vector b) const { return L::add(a, b); }
   Vector subtract(Vector a, Vector b) const { return L::subtract(a, b); }

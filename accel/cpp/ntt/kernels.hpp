@@ -25,6 +25,7 @@ enum class Arithmetic : unsigned char {
   kHarvey32,      // q < 2^30
   kDouble,        // q < 2^50
   kHarvey64,      // q < 2^62
+  kGoldilocks,    // q = 2^64 - 2^32 + 1
   kExact64,       // any q
 };
 
@@ -43,7 +44,9 @@ struct EncodedFactor {
 // back what the flips took away.
 struct Scale {
   EncodedFactor limb_weights[kMaxLimbs];
-  uint64_t biases[kMaxLimbs][2];  // by the number of limbs less one, then by signedness
+  uint64_t biases[kMaxLimbs][2];         // by the number of limbs less one, then by signedness
+  uint64_t raised_biases[kMaxLimbs][2];  // those times the Montgomery radix
+  bool is_one;
 };
 
 // Where a lazy transform must reduce, and how large its values can be after each layer.
@@ -65,8 +68,9 @@ struct Tables {
   bool in_pairs;  // the transform stops at residues modulo x^2 - r, as in ML-KEM
   bool reduce_before_product;
   uint64_t q;
-  uint64_t q_inverse;   // modulo 2^64
-  uint64_t reciprocal;  // of q, in the form that the arithmetic's `reduce` wants
+  uint64_t q_inverse;     // modulo 2^64
+  uint64_t reciprocal;    // of q, in the form that the arithmetic's `reduce` wants
+  uint64_t loaded_bound;  // on the size of what `load` gives
   Twiddles forward;
   Twiddles inverse;
   const std::byte* pair_roots;  // each r, laid out as `by_lane`

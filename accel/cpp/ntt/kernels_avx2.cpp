@@ -11,7 +11,7 @@ using namespace simd::avx2;
 constexpr Kernels kKernels[] = {
     kernels_of<Montgomery16<Lanes16>>(5), kernels_of<Signed32<Lanes32>>(12),
     kernels_of<Harvey<Lanes32>>(15),      kernels_of<DoubleField<DoubleLanes>>(25),
-    kernels_of<Harvey<Lanes64>>(60),
+    kernels_of<Harvey<Lanes64>>(70),      kernels_of<Goldilocks<Lanes64>>(90),
 };
 
 }  // namespace

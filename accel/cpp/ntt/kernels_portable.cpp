@@ -33,8 +33,11 @@ struct Exact64 : IntegerField<Lanes64, false> {
 constexpr int kWideCost = sizeof(size_t) == 8 ? 1 : 4;
 
 constexpr Kernels kKernels[] = {
-    kernels_of<Montgomery16<Lanes16>>(80), kernels_of<Signed32<Lanes32>>(90),
-    kernels_of<Harvey<Lanes32>>(100),      kernels_of<Harvey<Lanes64>>(110 * kWideCost),
+    kernels_of<Montgomery16<Lanes16>>(80),
+    kernels_of<Signed32<Lanes32>>(90),
+    kernels_of<Harvey<Lanes32>>(100),
+    kernels_of<Harvey<Lanes64>>(110 * kWideCost),
+    kernels_of<Goldilocks<Lanes64>>(150 * kWideCost),
     kernels_of<Exact64>(250 * kWideCost),
 };
 

@@ -7,16 +7,10 @@
 
 namespace ringmill::ntt {
 
+using simd::mask_if;
 using simd::Wide;
 using simd::wide_product;
 using std::uint64_t;
-
-// All ones or zero. The empty asm hides the mask's origin, so that it cannot become a branch.
-inline uint64_t mask_if(bool condition) {
-  uint64_t mask = 0 - static_cast<uint64_t>(condition);
-  asm("" : "+r"(mask));
-  return mask;
-}
 
 class Modulus {
  public:

@@ -22,6 +22,8 @@ bool takes(Arithmetic arithmetic, uint64_t q) {
       return between(14, 50);
     case Arithmetic::kHarvey64:
       return between(1, 62);
+    case Arithmetic::kGoldilocks:
+      return q == 0xFFFFFFFF00000001;
     default:
       return true;
   }

@@ -19,6 +19,7 @@ struct Growth {
 struct Ranges {
   double capacity;
   double radix;  // 0 if a product's first operand must always be reduced
+  double loaded;
   double product;
   Growth multiply;
   Growth reduce;
@@ -27,19 +28,20 @@ struct Ranges {
 Ranges ranges_of(Arithmetic arithmetic, double q) {
   if (arithmetic == Arithmetic::kMontgomery16) {
     const double error = std::abs(0x1p15 / q - std::round(0x1p15 / q));
-    return {0x1p15 - 1, 0x1p16, q, {q / 2, q * 0x1p-17}, {q / 2, q * error * 0x1p-15}};
+    return {0x1p15 - 1, 0x1p16, 1.75 * q, q, {q / 2, q * 0x1p-17}, {q / 2, q * error * 0x1p-15}};
   }
   if (arithmetic == Arithmetic::kSigned32) {
-    return {0x1p31 - 1, 0x1p32, q, {q, q * 0x1p-33}, {q / 2, q * 0x1p-34}};
+    return {0x1p31 - 1, 0x1p32, 3 * q, q, {q, q * 0x1p-33}, {q / 2, q * 0x1p-34}};
   }
   // Just short of 2^52, so that a quotient stays below 2^51 in spite of rounding.
-  return {0x1p52 - 0x1p40, 0, 1.25 * q, {q / 2, q * 0x1p-54}, {q / 2, 0x1p-53}};
+  return {0x1p52 - 0x1p40, 0, 1.75 * q, 1.25 * q, {q / 2, q * 0x1p-54}, {q / 2, 0x1p-53}};
 }
 
 void plan_signed(const Ranges& ranges, Tables& tables) {
   const auto q = static_cast<double>(tables.q);
   Schedule& forward = tables.forward.schedule;
-  double bound = q + ranges.multiply(ranges.capacity + 1);
+  double bound = ranges.loaded;
+  tables.loaded_bound = static_cast<uint64_t>(bound);
   double largest = bound;
   for (int layer = 0; layer < tables.layers; ++layer) {
     const double lower = ranges.multiply(bound);
@@ -69,6 +71,7 @@ void plan_signed(const Ranges& ranges, Tables& tables) {
 }
 
 void plan_unsigned(uint64_t forward_bound, uint64_t inverse_bound, Tables& tables) {
+  tables.loaded_bound = forward_bound;
   std::fill_n(tables.forward.schedule.bounds, kMaxLayers, forward_bound);
   std::fill_n(tables.inverse.schedule.bounds, kMaxLayers, inverse_bound);
 }
@@ -81,6 +84,7 @@ void plan_reductions(Arithmetic arithmetic, Tables& tables) {
     case Arithmetic::kHarvey32:
     case Arithmetic::kHarvey64:
       return plan_unsigned(4 * q - 1, 2 * q - 1, tables);
+    case Arithmetic::kGoldilocks:
     case Arithmetic::kExact64:
       return plan_unsigned(q - 1, q - 1, tables);
     default:

@@ -136,15 +136,16 @@ class Transform {
       }
     }
 
-    // All the layers among Count vectors; `factor(g, i)` serves the i-th of a layer's g groups.
-    template <size_t Count, size_t Span = Count / 2, class Factors>
+    // The layers among Count vectors, down to those Least apart. `factor(g, i)` serves the i-th
+    // of a layer's g groups.
+    template <size_t Count, size_t Least = 1, size_t Span = Count / 2, class Factors>
     RINGMILL_INLINE void layers(Vector* x, int index, const Factors& factor) const {
-      if constexpr (Span > 0) {
+      if constexpr (Span >= Least) {
         const auto of_group = [&](size_t i) { return factor(Count / Span / 2, i); };
         if (Forward) {
           layer<Count, Span>(x, index, of_group);
         }
-        layers<Count, Span / 2>(x, index + 1, factor);
+        layers<Count, Least, Span / 2>(x, index + 1, factor);
         if (!Forward) {
           layer<Count, Span>(x, index, of_group);
         }
@@ -192,19 +193,19 @@ class Transform {
     return kWidth == 1 ? tables.layers : __builtin_ctzl(tables.n / kMinSize);
   }
 
-  template <size_t Count>
+  template <size_t Rows, size_t Columns = 1>
   RINGMILL_INLINE static void load_all(Vector* x, const std::byte* source, size_t stride) {
 #pragma GCC unroll 8
-    for (size_t i = 0; i < Count; ++i) {
-      x[i] = L::load(source + i * stride);
+    for (size_t i = 0; i < Rows * Columns; ++i) {
+      x[i] = L::load(source + i / Columns * stride + i % Columns * kBytes);
     }
   }
 
-  template <size_t Count>
+  template <size_t Rows, size_t Columns = 1>
   RINGMILL_INLINE static void store_all(const Vector* x, std::byte* target, size_t stride) {
 #pragma GCC unroll 8
-    for (size_t i = 0; i < Count; ++i) {
-      L::store(target + i * stride, x[i]);
+    for (size_t i = 0; i < Rows * Columns; ++i) {
+      L::store(target + i / Columns * stride + i % Columns * kBytes, x[i]);
     }
   }
 
@@ -230,6 +231,7 @@ class Transform {
   template <bool Forward, size_t Radix>
   [[gnu::noinline]] static void pass(const Tables& tables, std::byte* x, int layer, size_t first,
                                      size_t nodes) {
+    constexpr size_t kColumns = kWidth == 1 ? 1 : kBlock / Radix;
     const Butterflies<Forward> butterflies(tables);
     const size_t stride = (size_in_bytes(tables) >> layer) / Radix;
     for (size_t node = first; node < first + nodes; ++node, x += Radix * stride) {
@@ -239,12 +241,12 @@ class Transform {
         const size_t groups = size_t{1} << (31 - __builtin_clz(i));
         factors[i] = F::broadcast(butterflies.by_node[(node - 1) * groups + i]);
       }
-      for (size_t at = 0; at < stride; at += kBytes) {
-        Vector v[Radix];
-        load_all<Radix>(v, x + at, stride);
-        butterflies.template layers<Radix>(
+      for (size_t at = 0; at < stride; at += kColumns * kBytes) {
+        Vector v[Radix * kColumns];
+        load_all<Radix, kColumns>(v, x + at, stride);
+        butterflies.template layers<Radix * kColumns, kColumns>(
             v, layer, [&](size_t groups, size_t i) { return factors[groups + i]; });
-        store_all<Radix>(v, x + at, stride);
+        store_all<Radix, kColumns>(v, x + at, stride);
       }
     }
   }

@@ -81,13 +81,26 @@ struct Lanes16 : IntegerLanes<std::uint16_t> {
   static Vector multiply_rounded(Vector a, Vector b) { return _mm256_mulhrs_epi16(a, b); }
   static Vector add_if_negative(Vector x, Vector m) { return _mm256_min_epu16(x, add(x, m)); }
 
-  static void deinterleave(Vector& a, Vector& b) {
+  template <std::size_t Limbs>
+  static void weigh_limbs(const std::byte* source, std::uint64_t flips, std::uint64_t weights,
+                          std::int32_t offset, Vector& low, Vector& high) {
+    Vector sums[Limbs];
+    for (std::size_t i = 0; i < Limbs; ++i) {
+      const Vector limbs = bit_xor(load(source + i * sizeof(Vector)), broadcast(&flips));
+      sums[i] = _mm256_madd_epi16(limbs, broadcast(&weights));
+    }
+    if constexpr (Limbs == 4) {
+      for (std::size_t i = 0; i < 2; ++i) {
+        split_pieces<4>(sums[2 * i], sums[2 * i + 1]);
+        sums[i] = _mm256_permute4x64_epi64(_mm256_add_epi32(sums[2 * i], sums[2 * i + 1]), 0xD8);
+      }
+    }
     const Vector even_then_odd = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
-    split_pieces<16>(a, b);
-    a = _mm256_shuffle_epi8(a, even_then_odd);
-    b = _mm256_shuffle_epi8(b, even_then_odd);
-    split_pieces<8>(a, b);
+    split_pieces<16>(sums[0], sums[1]);
+    low = _mm256_shuffle_epi8(_mm256_add_epi32(sums[0], _mm256_set1_epi32(offset)), even_then_odd);
+    high = _mm256_shuffle_epi8(_mm256_add_epi32(sums[1], _mm256_set1_epi32(offset)), even_then_odd);
+    split_pieces<8>(low, high);
   }
 };
 
@@ -168,11 +181,18 @@ struct Lanes64 : HalvedLanes<std::uint64_t> {
                                             _mm256_mullo_epi32(c, swap_halves(d)));
     return add(subtract(_mm256_mul_epu32(a, b), _mm256_mul_epu32(c, d)), sum_on_top(crossed));
   }
-  static Vector multiply_high(Vector a, const Multiplier& b) {
+  static Vector multiply_wide(Vector a, const Multiplier& b, Vector& first, Vector& second) {
     const Vector top = swap_halves(a);
-    const Vector left = add(_mm256_mul_epu32(top, b.even), upper(_mm256_mul_epu32(a, b.even)));
+    const Vector bottom = _mm256_mul_epu32(a, b.even);
+    const Vector left = add(_mm256_mul_epu32(top, b.even), upper(bottom));
     const Vector right = add(_mm256_mul_epu32(a, b.odd), lower(left));
+    first = lower(bottom);
+    second = lower(right);
     return add(add(_mm256_mul_epu32(top, b.odd), upper(left)), upper(right));
+  }
+  static Vector multiply_high(Vector a, const Multiplier& b) {
+    Vector unused;
+    return multiply_wide(a, b, unused, unused);
   }
   // Leaves out the carries from the lower 64 bits.
   static Vector estimate_high(Vector a, const Multiplier& b) {
@@ -184,12 +204,19 @@ struct Lanes64 : HalvedLanes<std::uint64_t> {
     const __m256d less = _mm256_castsi256_pd(subtract(x, m));
     return _mm256_castpd_si256(_mm256_blendv_pd(less, _mm256_castsi256_pd(x), less));
   }
+  // The comparison is signed, so the top bits are flipped for it.
+  static Vector subtract_modulo(Vector a, Vector b, Vector m) {
+    const Vector top_bit = splat(std::uint64_t{1} << 63);
+    const Vector borrow = _mm256_cmpgt_epi64(bit_xor(b, top_bit), bit_xor(a, top_bit));
+    return add(subtract(a, b), _mm256_and_si256(borrow, m));
+  }
+  static Vector upper(Vector x) { return _mm256_srli_epi64(x, 32); }
+  static Vector raise(Vector x) { return _mm256_slli_epi64(x, 32); }
 
  private:
-  static Vector upper(Vector x) { return _mm256_srli_epi64(x, 32); }
   static Vector lower(Vector x) { return _mm256_blend_epi32(x, _mm256_setzero_si256(), 0xAA); }
   // The sum of a lane's halves, in its upper half.
-  static Vector sum_on_top(Vector x) { return _mm256_slli_epi64(add(x, swap_halves(x)), 32); }
+  static Vector sum_on_top(Vector x) { return raise(add(x, swap_halves(x))); }
 };
 
 // Doubles, which also carry the bits of 64-bit integers in and out.
@@ -214,8 +241,10 @@ struct DoubleLanes {
   static Vector nearest_product(Vector a, Vector b) {
     return subtract(_mm256_fmadd_pd(a, b, constant(0x1.8p52)), constant(0x1.8p52));
   }
-  // Needs x not to be minus zero, which no sum or fused product of ours gives.
-  static Vector add_if_negative(Vector x, Vector m) { return _mm256_blendv_pd(x, add(x, m), x); }
+  // The sign bit would not do: zero times a negative factor is minus zero.
+  static Vector add_if_negative(Vector x, Vector m) {
+    return add(x, _mm256_and_pd(m, _mm256_cmp_pd(x, _mm256_setzero_pd(), _CMP_LT_OQ)));
+  }
 
   // An int64 is upper_half + lower_half. Each is set into the fraction of a large power of two.
   static Vector upper_half(Vector word) {
@@ -225,6 +254,11 @@ struct DoubleLanes {
   static Vector lower_half(Vector word) {
     const Vector offset = constant(0x1p52);
     return subtract(of_bits(_mm256_blend_epi32(bits_of(word), bits_of(offset), 0xAA)), offset);
+  }
+  // Takes the bits of an int64 below 2^51 in size.
+  static Vector of_integer(Vector word) {
+    const Vector offset = constant(0x1.8p52);
+    return subtract(of_bits(_mm256_add_epi64(bits_of(word), bits_of(offset))), offset);
   }
   // Needs a whole x in [0, 2^52).
   static Vector to_integer(Vector x) { return bit_xor(add(x, constant(0x1p52)), constant(0x1p52)); }

@@ -74,13 +74,33 @@ struct Lanes16 : IntegerLanes<std::uint16_t> {
     return of(vminq_u16(u16(x), u16(add(x, m))));
   }
 
-  static void deinterleave(Vector& a, Vector& b) {
-    const uint16x8x2_t both = vuzpq_u16(u16(a), u16(b));
-    a = of(both.val[0]);
-    b = of(both.val[1]);
+  template <std::size_t Limbs>
+  static void weigh_limbs(const std::byte* source, std::uint64_t flips, std::uint64_t weights,
+                          std::int32_t offset, Vector& low, Vector& high) {
+    const Vector flip = vreinterpretq_u32_u64(vdupq_n_u64(flips));
+    const int16x4_t weight = vcreate_s16(weights);
+    int32x4_t sums[Limbs];  // each lane is for two limbs
+    for (std::size_t i = 0; i < Limbs; ++i) {
+      const int16x8_t limbs = s16(bit_xor(load(source + i * sizeof(Vector)), flip));
+      sums[i] = add_pairs(vmull_s16(vget_low_s16(limbs), weight),
+                          vmull_s16(vget_high_s16(limbs), weight));
+    }
+    if constexpr (Limbs == 4) {
+      sums[0] = add_pairs(sums[0], sums[1]);
+      sums[1] = add_pairs(sums[2], sums[3]);
+    }
+    const int16x8x2_t halves =
+        vuzpq_s16(vreinterpretq_s16_s32(vaddq_s32(sums[0], vdupq_n_s32(offset))),
+                  vreinterpretq_s16_s32(vaddq_s32(sums[1], vdupq_n_s32(offset))));
+    low = of(halves.val[0]);
+    high = of(halves.val[1]);
   }
 
  private:
+  static int32x4_t add_pairs(int32x4_t a, int32x4_t b) {
+    const int32x4x2_t both = vuzpq_s32(a, b);
+    return vaddq_s32(both.val[0], both.val[1]);
+  }
   static uint16x8_t u16(Vector x) { return vreinterpretq_u16_u32(x); }
   static int16x8_t s16(Vector x) { return vreinterpretq_s16_u32(x); }
   static Vector of(uint16x8_t x) { return vreinterpretq_u32_u16(x); }

@@ -66,8 +66,34 @@ struct Lanes {
   }
   static Vector subtract_if_reached(Vector x, Vector m) { return add_if_negative(x - m, m); }
 
-  // Leaves the even lanes of a then b in a, and the odd ones in b.
+  // For 16-bit lanes. Reads a vector's worth of integers of several limbs, and gives the halves of
+  // offset + sum((limb ^ flip) * weight), all signed. The two words hold a flip or weight a limb.
+  template <std::size_t Limbs>
+  static void weigh_limbs(const std::byte* source, std::uint64_t flips, std::uint64_t weights,
+                          std::int32_t offset, Vector& low, Vector& high) {
+    for (std::size_t i = 0; i < Limbs; ++i) {
+      offset += product(load(source + i * sizeof(Lane)) ^ (flips >> 16 * i), weights >> 16 * i);
+    }
+    low = offset;
+    high = offset >> 16;
+  }
+
+  // For 32-bit lanes. Leaves the even lanes of a then b in a, and the odd ones in b.
   static void deinterleave(Vector& /*a*/, Vector& /*b*/) {}
+
+  // For 64-bit lanes. Returns a product's high word, and gives the two halves of its low word.
+  static Vector multiply_wide(Vector a, Multiplier b, Vector& first, Vector& second) {
+    const Wide wide = wide_product(a, b);
+    first = wide.low & 0xFFFFFFFF;
+    second = upper(wide.low);
+    return wide.high;
+  }
+  static Vector upper(Vector x) { return x >> 32; }
+  static Vector raise(Vector x) { return x << 32; }
+  // a - b, plus m if that borrows.
+  static Vector subtract_modulo(Vector a, Vector b, Vector m) {
+    return a - b + (m & mask_if(a < b));
+  }
 
   // Wider vectors also have `split<Distance>(a, b)`. Called for kWidth / 2, ..., 2, 1 in turn, it
   // brings lanes that began `Distance` apart to the same place in a and b. `merge` undoes it.

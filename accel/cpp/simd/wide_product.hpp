@@ -1,9 +1,16 @@
-// 128-bit products and sums, also where the compiler has no 128-bit type.
+// Scalar words without branches: masks, and 128-bit products and sums even with no such type.
 #pragma once
 
 #include <cstdint>
 
 namespace ringmill::simd {
+
+// All ones or zero. The empty asm hides the mask's origin, so that it cannot become a branch.
+inline std::uint64_t mask_if(bool condition) {
+  std::uint64_t mask = 0 - static_cast<std::uint64_t>(condition);
+  asm("" : "+r"(mask));
+  return mask;
+}
 
 struct Wide {
   std::uint64_t high;
