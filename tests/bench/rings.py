@@ -1,0 +1,161 @@
+"""Polynomial products against the tfhe-ntt crate and python-flint, through the Python API.
+
+Run it on a quiet machine: python tests/bench/rings.py. The first run builds the crate with cargo.
+Every contender has the same operands, and its products are checked before it is timed.
+"""
+
+import ctypes
+import subprocess
+from functools import cache, partial
+from pathlib import Path
+
+import flint
+import numpy as np
+import timing
+
+from ringmill import Ring, find_primes
+
+PEER = Path(__file__).parent / "tfhe_ntt_peer"
+COEFFICIENTS = 1 << 16  # in each operand of a batch
+GOLDILOCKS = 2**64 - 2**32 + 1
+
+# The work, the ring, the crate's ring if it cannot take that one, and the target against it.
+PRODUCTS = (
+    ("(1024, 12289)", Ring(1024, 12289), None, 3),
+    ("ML-KEM; the crate at (256, 7681)", Ring.named("ml-kem"), Ring(256, 7681), 3),
+    ("(256, 8380417)", Ring(256, 8380417), None, 1.2),
+    ("(1024, 536903681)", Ring(1024, 536903681), None, 1.2),
+    ("(16384, 50 bits)", Ring(16384, find_primes(16384, 50)[0]), None, 2),
+    ("(4096, 60 bits)", Ring.named("cryptonets"), None, 1),
+    ("(1024, 2^64)", Ring(1024, 2**64), None, 1),
+    ("(1024, Goldilocks)", Ring(1024, GOLDILOCKS), None, 1),
+    ("(16384, Goldilocks)", Ring(16384, GOLDILOCKS), None, 1),
+)
+
+
+@cache
+def crate_builds():
+    """Return the crate held to AVX2, and as it comes if the processor has AVX-512."""
+    builds = {"tfhe-ntt": ("avx2", [])}
+    if "avx512f" in Path("/proc/cpuinfo").read_text():
+        builds["tfhe-ntt, AVX-512"] = ("avx512", ["--features", "avx512"])
+    libraries = {}
+    for name, (folder, options) in builds.items():
+        target = PEER / "target" / folder
+        build = ["cargo", "build", "--quiet", "--release", "--locked", "--target-dir", target]
+        subprocess.run([*build, *options], cwd=PEER, check=True)
+        library = libraries[name] = ctypes.CDLL(target / "release" / "libtfhe_ntt_peer.so")
+        library.peer_new.argtypes = (ctypes.c_size_t, ctypes.c_uint64)
+        library.peer_new.restype = ctypes.c_void_p
+        library.peer_multiply.argtypes = (ctypes.c_void_p,) * 4 + (ctypes.c_size_t,) * 2
+    return libraries
+
+
+def operands(ring, dtype=None, coefficients=COEFFICIENTS):
+    """Return two batches of residues, by default in the narrowest type."""
+    shape = (2, coefficients // ring.n, ring.n)
+    values = np.random.default_rng(0).integers(0, ring.q, shape, np.uint64)
+    return values.astype(dtype or np.min_scalar_type(ring.q - 1))
+
+
+def by_crate(library, ring):
+    """Return a call that multiplies a batch. Unlike ringmill, it is handed its result's memory."""
+    plan = library.peer_new(ring.n, ring.q % 2**64)
+    assert plan, f"tfhe-ntt has no plan for {ring}"
+    a, b = operands(ring, np.uint32 if ring.q < 2**32 else np.uint64)
+    products = np.empty_like(a)
+
+    def multiply():
+        pointers = (array.ctypes.data for array in (a, b, products))
+        library.peer_multiply(plan, *pointers, ring.n, len(a))
+
+    multiply()
+    assert np.array_equal(products, ring.multiply(a, b, products.dtype))
+    return multiply
+
+
+def by_flint(ring, a, b):
+    """Return a call that multiplies a batch which is already in FLINT's own form."""
+    n = ring.n
+    pairs = [
+        (flint.nmod_poly(x, ring.q), flint.nmod_poly(y, ring.q))
+        for x, y in zip(a.tolist(), b.tolist(), strict=True)
+    ]
+
+    def multiply():
+        wholes = (x * y for x, y in pairs)
+        return [whole.truncate(n) - whole.right_shift(n) for whole in wholes]
+
+    assert multiply() == [flint.nmod_poly(row, ring.q) for row in ring.multiply(a, b).tolist()]
+    return multiply
+
+
+def against_the_crate(rounds):
+    for work, ring, stand_in, target in PRODUCTS:
+        a, b = operands(ring)
+        peers = {name: by_crate(build, stand_in or ring) for name, build in crate_builds().items()}
+        ours = partial(ring.multiply, a, b, a.dtype)
+        yield from timing.compare(
+            work,
+            ours,
+            peers,
+            rounds=rounds,
+            units=len(a),
+            unit="product",
+            targets={"tfhe-ntt": target},
+        )
+
+
+def against_flint(rounds):
+    falcon = Ring(1024, 12289)
+    for work, ring, target in (
+        ("(1024, 12289), int64", falcon, 20),
+        ("ML-DSA, int64", Ring.named("ml-dsa"), None),
+        ("Saber, int64", Ring.named("saber"), None),
+        ("(4096, 60 bits), int64", Ring.named("cryptonets"), None),
+    ):
+        a, b = operands(ring, np.int64)
+        yield from timing.compare(
+            work,
+            partial(ring.multiply, a, b),
+            {"python-flint": by_flint(ring, a, b)},
+            rounds=rounds,
+            units=len(a),
+            unit="product",
+            targets={"python-flint": target},
+        )
+    for work, ring in (("(1024, 12289)", falcon), ("ML-KEM", Ring.named("ml-kem"))):
+        a, b = operands(ring, np.int64)
+        pairs = list(zip(a, b, strict=True))
+        yield from timing.compare(
+            f"{work}, int64, one product a call",
+            lambda ring=ring, pairs=pairs: [ring.multiply(x, y) for x, y in pairs],
+            {"python-flint": by_flint(ring, a, b)},
+            rounds=rounds,
+            units=len(a),
+            unit="product",
+        )
+
+
+def on_two_threads(rounds):
+    ring = Ring.named("cryptonets")
+    a, b = operands(ring, coefficients=1 << 21)
+    return timing.compare(
+        "(4096, 60 bits), workers=2",
+        partial(ring.multiply, a, b, workers=2),
+        {"one worker": partial(ring.multiply, a, b)},
+        rounds=rounds,
+        units=len(a),
+        unit="product",
+        targets={"one worker": 1.7},
+    )
+
+
+def main():
+    options = timing.parser(__doc__).parse_args()
+    parts = (against_the_crate, against_flint, on_two_threads)
+    timing.report([row for part in parts for row in part(options.rounds)], options.json)
+
+
+if __name__ == "__main__":
+    main()
