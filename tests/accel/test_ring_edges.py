@@ -1,0 +1,112 @@
+"""Every arithmetic at both ends of its range of moduli, on extreme operands of every type."""
+
+import numpy as np
+import pytest
+
+from accel import ring_definition as definition
+from accel.ring_edges import (
+    DTYPES,
+    GOLDILOCKS,
+    OTHER_MODULI,
+    edge_primes,
+    extreme_rows,
+    limit_rows,
+    random_values,
+)
+from ringmill import Ring, find_primes
+
+
+def assert_products(ring, a, b, dtype=None):
+    expected = [definition.by_flint(x, y, ring.q, ring.wrap) for x, y in zip(a, b, strict=True)]
+    assert ring.multiply(a, b, dtype).tolist() == expected, (ring, a.dtype, b.dtype)
+    return expected
+
+
+@pytest.mark.usefixtures("kernel_set")
+class TestEdges:
+    # Below 32, 64 or 128 coefficients, each SIMD arithmetic hands over to another.
+    @pytest.mark.parametrize("n", [1, 2, 4, 16, 32, 64, 128, 512])
+    def test_primes_with_a_transform(self, n):
+        rng = np.random.default_rng(n)
+        for i, q in enumerate(edge_primes(n)):
+            ring = Ring(n, q, ("negacyclic", "cyclic")[i % 3 == 2], order="natural")
+            a = np.vstack([extreme_rows(n, q), random_values(rng, (2, n), np.uint64)])
+            b = np.vstack([a[:3], a[3:][::-1]])
+            expected = assert_products(ring, a, b)
+            a_hat = ring.ntt(a)
+            assert a_hat[-1].tolist() == definition.transform(a[-1], ring), ring
+            assert ring.intt(ring.pointwise(a_hat, ring.ntt(b))).tolist() == expected, ring
+            assert ring.ntt(ring.intt(a)).tolist() == (a.astype(object) % q).tolist(), ring
+
+    @pytest.mark.parametrize("wrap", ["negacyclic", "cyclic", "none"])
+    @pytest.mark.parametrize("n", [1, 2, 3, 65, 128])
+    def test_moduli_without_one(self, n, wrap):
+        for q in (*OTHER_MODULI, 3329, 8380417, GOLDILOCKS):
+            a = extreme_rows(n, q)
+            assert_products(Ring(n, q, wrap), a, np.vstack([a[:3], a[3:][::-1]]))
+
+    def test_every_size_of_modulus_leaves_the_auxiliary_primes_room(self):
+        for bits in range(1, 65):
+            for q in {2**bits, max(2**bits - 1, 2)}:
+                a = np.full((1, 128), q - 1, np.uint64)
+                assert_products(Ring(128, q, "cyclic" if bits % 2 else "negacyclic"), a, a)
+
+    def test_primes_whose_transform_stops_at_pairs(self):
+        for bits in (14, 26, 30, 50, 62, 64):
+            q = next(q for q in find_primes(64, bits, 12) if q % 256 != 1)
+            a = extreme_rows(128, q)
+            assert_products(Ring(128, q), a, a)
+
+    @pytest.mark.parametrize("dtype", DTYPES, ids=str)
+    def test_every_value_of_a_type_is_reduced_exactly(self, dtype):
+        n, rng = 128, np.random.default_rng(0)
+        a = np.vstack([limit_rows(n, dtype), random_values(rng, (1, n), dtype)])
+        primes = [find_primes(n, bits)[0] for bits in (9, 14, 26, 30, 31, 50, 62, 64)]
+        for q in (*primes, GOLDILOCKS, 2, 8192, 10**9, 2**32, 2**63 + 1, 2**64):
+            ring = Ring(n, q)
+            assert_products(ring, a, a[::-1], np.min_scalar_type(q - 1))
+            assert ring.add(a, a[::-1]).tolist() == ((a.astype(object) + a[::-1]) % q).tolist()
+
+    @pytest.mark.parametrize("q", [17, 12289, 8380417, 536903681, 2**40, 2**50 - 16383, 2**64])
+    def test_every_result_type_that_holds_the_residues(self, q):
+        n = 8 if q == 17 else 128
+        a = extreme_rows(n, q)
+        for dtype in (dtype for dtype in DTYPES if q - 1 <= np.iinfo(dtype).max):
+            assert_products(Ring(n, q), a, a, dtype)
+
+    def test_long_sums(self):
+        """Forty terms pass what the auxiliary primes of several of these moduli have room for."""
+        n, terms = 128, 40
+        primes = [find_primes(n, bits)[0] for bits in (14, 26, 30, 50, 62, 64)]
+        for q in (*primes, *(2**bits for bits in range(8, 65, 3)), 2**64):
+            vector = np.full((terms, n), q - 1, np.uint64)
+            matrix = np.stack([vector, vector // np.uint64(2)])
+            expected = [
+                [terms * x % q for x in definition.by_flint(row[0], vector[0], q)] for row in matrix
+            ]
+            assert Ring(n, q).matvec(matrix, vector).tolist() == expected, q
+
+    @pytest.mark.parametrize("q", [12289, 2**64])
+    def test_broadcast_and_strided_batches(self, q):
+        ring, rng = Ring(128, q), np.random.default_rng(0)
+        a = random_values(rng, (2, 3, 1, 128), np.int32)[::-1]
+        b = random_values(rng, (2, 1, 8, 128), np.uint64)[:, :, ::2]
+        expected = [
+            [[definition.by_flint(x, y, q) for y in b[i, 0]] for x in a[i, :, 0]] for i in (0, 1)
+        ]
+        assert ring.multiply(a, b).tolist() == ring.multiply(b, a).tolist() == expected
+
+    @pytest.mark.parametrize(
+        ("n", "q", "wrap"),
+        [
+            (131072, find_primes(131072, 26)[0], "negacyclic"),
+            (131072, find_primes(131072, 50)[0], "cyclic"),
+            (131072, 2**64, "none"),
+            (131071, 2**64 - 1, "negacyclic"),
+        ],
+    )
+    def test_the_largest_rings(self, n, q, wrap):
+        a = np.full(n, q - 1, np.uint64)
+        # Each coefficient is -1, so that of x^i in the whole square counts its terms.
+        whole = [*range(1, n + 1), *range(n - 1, 0, -1)]
+        assert Ring(n, q, wrap).multiply(a, a).tolist() == definition.wrapped(whole, n, q, wrap)
