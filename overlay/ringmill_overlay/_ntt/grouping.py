@@ -31,6 +31,11 @@ class Groups(NamedTuple):
 
 def group(a: Polynomials, b: Polynomials, first_place: int) -> Groups:
     """Return the groups for two batches of vectors that broadcast, and are not empty."""
+    vectors = (-1, *a.shape[-3:])
+    if a.shape == b.shape:  # most jobs, which deserve a short way
+        picks = np.arange(prod(a.shape[:-3]))[:, None]
+        return Groups(b.reshape(vectors), a.reshape(vectors), picks, picks + first_place)
+
     kept, others = (a, b) if a.size < b.size else (b, a)
     batch = np.broadcast_shapes(a.shape[:-3], b.shape[:-3])
     kept_batch = (1,) * (len(batch) + 3 - kept.ndim) + kept.shape[:-3]
@@ -41,7 +46,6 @@ def group(a: Polynomials, b: Polynomials, first_place: int) -> Groups:
         numbers = np.broadcast_to(np.arange(prod(shape)).reshape(shape), batch)
         return numbers.transpose(axes).reshape(prod(kept_batch), -1)
 
-    vectors = (-1, *a.shape[-3:])
     return Groups(
         kept.reshape(vectors),
         others.reshape(vectors),

@@ -46,17 +46,16 @@ module ntt_sequencer (
   state_t state_q;
   ntt_pkg::pass_t pass;
   logic in_vector_q;
-  logic [4:0] layer_q, top_layer;
+  logic [4:0] layer_q, top_layer_q;
   logic [9:0] term_q;  // this and the next two count from 1
   logic [23:0] row_q, group_q;
   logic [11:0] slot_q, first_slot;
   logic first_layer, last_layer, last_term, last_row, last_group;
   logic ends_tables, ends_term, ends_row;
 
-  assign top_layer = log_n_i - 5'd1 - 5'(pairs_i);
   assign first_slot = ntt_pkg::PairSlot + 12'(pairs_i);
   assign first_layer = layer_q == '0;
-  assign last_layer = layer_q == top_layer;
+  assign last_layer = layer_q == top_layer_q;
   assign last_term = term_q == terms_i;
   assign last_row = row_q == rows_i;
   assign last_group = group_q == groups_i;
@@ -84,7 +83,7 @@ module ntt_sequencer (
       end
       Forward: begin
         pass.layer = 1'b1;
-        pass.log_stride = top_layer - layer_q;
+        pass.log_stride = top_layer_q - layer_q;
         pass.from_input = first_layer;
         pass.frees_input = first_layer;
         pass.factor_slot = ntt_pkg::ForwardSlot;
@@ -170,6 +169,7 @@ module ntt_sequencer (
 
   always_ff @(posedge clk_i) begin
     if (start_i) begin
+      top_layer_q <= log_n_i - 5'd1 - 5'(pairs_i);
       in_vector_q <= product_i;
       layer_q <= '0;
       term_q <= 10'd1;

@@ -42,7 +42,7 @@ module ntt_stepper #(
 
   ntt_pkg::pass_t offered, pass_q;
   logic active_q, take, last;
-  logic [RowBits-1:0] half_q, step_q, pair_bit_q, stride_rows, reach;
+  logic [RowBits-1:0] half_q, step_q, pair_bit_q, stride_rows, reach, lead_q;
   logic [TimerBits-1:0] settle_q, drain_q;
 
   // Passes overlap in the pipeline. Step j needs the results of the pass before up to its step
@@ -51,11 +51,12 @@ module ntt_stepper #(
   assign stride_rows = RowBits'((IndexBits'(1) << offered.log_stride) >> LogLanes);
   assign reach = !offered.layer || offered.from_input ? '0 : stride_rows >> offered.inverse;
   assign last = step_q == (pass_q.layer ? half_q : half_q << 1) - RowBits'(1);
-  assign pass_ready_o = (!active_q || last) && 32'(RowBits'(half_q - reach)) >= 32'(settle_q);
+  assign pass_ready_o = (!active_q || last) && 32'(lead_q) >= 32'(settle_q);
   assign take = pass_valid_i && pass_ready_o;
 
   always_ff @(posedge clk_i) begin
     half_q <= RowBits'(1) << (log_rows_i - 5'd1);
+    lead_q <= half_q - reach;  // a cycle late, but passes are at least Loop cycles apart
 
     if (take) begin
       pass_q <= offered;
