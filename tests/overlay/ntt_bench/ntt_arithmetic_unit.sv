@@ -1,0 +1,47 @@
+// The arithmetic modules at one size, on shared inputs, and the latency that each promises.
+module ntt_arithmetic_unit #(
+    parameter int unsigned Width    = 8,
+    parameter int unsigned WordBits = 2
+) (
+    input  logic            clk_i,
+    input  logic            en_i,
+    input  logic [    63:0] q_i,
+    input  logic [    63:0] a_i,
+    input  logic [    63:0] b_i,
+    input  logic [    63:0] c_i,
+    input  logic            inverse_i,
+    output logic [5*64-1:0] results_o,
+    output logic [ 5*8-1:0] latencies_o
+);
+  localparam int unsigned Reduce = ntt_arithmetic_pkg::reduce_latency(Width, WordBits);
+  localparam int unsigned Butterfly = ntt_arithmetic_pkg::butterfly_latency(Width, WordBits);
+
+  logic [Width-1:0] q, a, b, c, results[5];
+
+  assign {q, a, b, c} = {Width'(q_i), Width'(a_i), Width'(b_i), Width'(c_i)};
+
+  ntt_mod_add #(Width) u_add (.clk_i, .en_i, .q_i(q), .a_i(a), .b_i(b), .sum_o(results[0]));
+  ntt_mod_subtract #(Width) u_subtract (
+      .clk_i, .en_i, .q_i(q), .a_i(a), .b_i(b), .difference_o(results[1])
+  );
+  ntt_montgomery_reduce #(Width, WordBits) u_reduce (
+      .clk_i, .en_i, .q_i(q), .value_i({b, a}), .residue_o(results[2])
+  );
+  ntt_butterfly #(Width, WordBits) u_butterfly (
+      .clk_i,
+      .en_i,
+      .q_i(q),
+      .inverse_i,
+      .u_i(a),
+      .v_i(b),
+      .factor_i(c),
+      .even_o(results[3]),
+      .odd_o(results[4])
+  );
+
+  for (genvar i = 0; i < 5; i++) begin : g_result
+    assign results_o[64*i+:64] = 64'(results[i]);
+  end
+
+  assign latencies_o = {8'(Butterfly), 8'(Butterfly), 8'(Reduce), 8'd1, 8'd1};
+endmodule

@@ -1,0 +1,69 @@
+"""Ring jobs for the NTT engine's tests, and their comparison with the library."""
+
+import numpy as np
+from numpy.testing import assert_array_equal
+
+from ringmill._jobs import RingJob, RingKind
+from ringmill_overlay._ntt.samples import random_job
+
+
+def job_of(kind, *operands, dtype=None):
+    options = {"dtype": dtype, "domain": kind.domain, "transpose": kind.transpose}
+    arrays, shape, dtype = kind.ring._check(kind.operation, operands, **options)
+    return RingJob(kind, tuple(arrays), shape, dtype)
+
+
+def every_operation(ring):
+    return [
+        random_job(RingKind("ntt", ring), (2,)),
+        random_job(RingKind("intt", ring), (2,)),
+        random_job(RingKind("pointwise", ring), (2,), (2,)),
+        random_job(RingKind("multiply", ring), (), ()),
+        random_job(RingKind("matvec", ring), (2, 2), (2,)),
+        random_job(RingKind("matvec", ring, "ntt", transpose=True), (3, 2), (3,)),
+    ]
+
+
+def on_cpu(job):
+    kind = job.kind
+    options = {"domain": kind.domain, "transpose": kind.transpose}
+    method = getattr(kind.ring, kind.operation)
+    return method(*job.operands, dtype=job.dtype, **options if kind.operation == "matvec" else {})
+
+
+def assert_equals_cpu(engine, *jobs):
+    """Run jobs of one kind as one batch."""
+    results = engine.run(jobs[0].kind, jobs)
+    for job, result in zip(jobs, results, strict=True):
+        assert (result.shape, result.dtype) == (job.shape, job.dtype)
+        assert_array_equal(result, on_cpu(job), str(job.kind))
+
+
+class RecordingLink:
+    """The real link, which notes each exchange and may be given smaller packets."""
+
+    def __init__(self, engine, max_words=None):
+        self._link, self._codec = engine.link("ntt"), engine.codecs["ntt"]
+        self.max_words = max_words or self._link.max_words
+        self.requests, self.cycles = [], []
+
+    def exchange(self, op, params, payload, reply_words):
+        assert max(payload.size, reply_words) <= self.max_words
+        reply = self._link.exchange(op, params, payload, reply_words)
+        self.requests.append((op, params, payload, reply_words))
+        self.cycles.append(self._link.last)
+        return reply
+
+    def run(self, kind, jobs):
+        return self._codec.run(kind, jobs, self)
+
+
+def cycles_by_data(engine, kind, *batches):
+    """Return the set of cycle counts of one job on zeros, on q - 1 and on random operands."""
+    drawn = random_job(kind, *batches).operands
+    counts = set()
+    for operands in (drawn, *([np.full(a.shape, fill) for a in drawn] for fill in (0, -1))):
+        link = RecordingLink(engine)
+        assert_equals_cpu(link, job_of(kind, *operands))
+        counts.add(tuple(link.cycles))
+    return counts

@@ -1,0 +1,120 @@
+"""The modular arithmetic: every input at small widths, edges and random ones at real widths."""
+
+import ctypes
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from ringmill_overlay._sources import HARDWARE
+from ringmill_overlay._tools import locate, run
+
+# (Width, WordBits): a word that divides the width and some that do not, from four steps to two.
+SMALL = [(4, 1), (5, 2), (6, 5), (8, 6)]
+# One DSP to a reduction step and two; one to three limbs in the multiplier.
+REAL = [(14, 12), (29, 12), (32, 8), (60, 14), (64, 17)]
+SIZES = SMALL + REAL
+DRAIN = 16  # cycles
+BENCH = Path(__file__).with_name("ntt_bench")
+
+TOP = """
+module bench (input logic clk_i, input int unit_i, input logic [63:0] q_i, a_i, b_i, c_i,
+              input logic inverse_i,
+              output logic [319:0] results_o, output logic [39:0] latencies_o);
+  logic [319:0] results[{count}];
+  logic [39:0] latencies[{count}];
+  assign results_o = results[unit_i];
+  assign latencies_o = latencies[unit_i];
+  {units}
+endmodule
+"""
+UNIT = """
+  ntt_arithmetic_unit #({0}, {1}) u_{2} (
+      .en_i(unit_i == {2}), .results_o(results[{2}]), .latencies_o(latencies[{2}]), .*);
+"""
+
+
+@pytest.fixture(scope="module")
+def feed(tmp_path_factory):
+    """Return a function from a size, q and operands to the five results of the bench's unit."""
+    folder = tmp_path_factory.mktemp("arithmetic")
+    units = "".join(UNIT.format(*size, index) for index, size in enumerate(SIZES))
+    (folder / "bench.sv").write_text(TOP.format(count=len(SIZES), units=units))
+    rtl = HARDWARE / "rtl/ntt"
+    sources = [rtl / "ntt_arithmetic_pkg.sv", "bench.sv", BENCH / "driver.cpp"]
+    options = "--cc --exe --build --top-module bench -CFLAGS -fPIC -LDFLAGS -shared -o bench.so"
+    quick = ["-MAKEFLAGS", "VM_PARALLEL_BUILDS=0 OPT_FAST=-O0 OPT_GLOBAL=-O0"]
+    run([locate("verilator"), *options.split(), *quick, "-y", rtl, "-y", BENCH, *sources], folder)
+    library = ctypes.CDLL(str(folder / "obj_dir/bench.so"))
+    words = np.ctypeslib.ndpointer(np.uint64, flags="C")
+    library.feed.argtypes = [ctypes.c_uint32, ctypes.c_uint64, words, words, ctypes.c_size_t]
+    library.feed.restype = ctypes.c_uint64
+
+    def results_of(size, q, *operands):
+        count = len(operands[0])
+        rows = np.zeros((count + DRAIN, 4), np.uint64)
+        rows[:count, : len(operands)] = np.stack(operands, axis=1)
+        results = np.empty((len(rows), 5), np.uint64)
+        latencies = library.feed(SIZES.index(size), q, rows, results, len(rows))
+        timed = zip(results.T, latencies.to_bytes(5, "little"), strict=True)
+        return np.stack([each[late - 1 :][:count] for each, late in timed]).astype(
+            operands[0].dtype
+        )
+
+    return results_of
+
+
+def radix(width, word_bits):
+    return 1 << word_bits * -(-width // word_bits)
+
+
+def moduli(width, word_bits):
+    return range((1 << word_bits) + 1, 1 << width, 1 << word_bits)
+
+
+def check_butterflies(feed, size, q, u, v, factor):
+    """Run each butterfly forward and, in the next cycle, inverse."""
+    u, v, factor = np.repeat([u, v, factor], 2, axis=1)
+    inverse = np.arange(len(u)) % 2
+    w = factor * pow(radix(*size), -1, q)
+    expected = np.where(inverse, [u + v, w * (u - v)], [u + w * v, u - w * v]) % q
+    assert_array_equal(feed(size, q, u, v, factor, inverse)[3:], expected, f"q = {q}")
+
+
+def check_reducer(feed, size, q, values):
+    width = size[0]
+    residues = feed(size, q, values % (1 << width), values >> width)[2]
+    assert_array_equal(residues, values * pow(radix(*size), -1, q) % q, f"q = {q}")
+
+
+@pytest.mark.parametrize("size", SMALL[:3])
+def test_every_sum_and_difference_for_every_modulus(feed, size):
+    for q in range(1, 1 << size[0]):
+        a, b = np.indices((q, q)).reshape(2, -1)
+        assert_array_equal(feed(size, q, a, b)[:2], [(a + b) % q, (a - b) % q], f"q = {q}")
+
+
+@pytest.mark.parametrize("size", SMALL)
+def test_every_value_reduces_for_every_modulus(feed, size):
+    for q in moduli(*size):
+        check_reducer(feed, size, q, np.arange(min(q * radix(*size), 4 ** size[0])))
+
+
+@pytest.mark.parametrize("size", SMALL[:3])
+def test_every_butterfly_for_every_modulus(feed, size):
+    for q in moduli(*size):
+        check_butterflies(feed, size, q, *np.indices((q, q, q)).reshape(3, -1))
+
+
+@pytest.mark.parametrize("size", REAL)
+def test_edges_and_random_operands_at_real_widths(feed, size):
+    random, every = np.random.default_rng(size), moduli(*size)
+    for q in (every[0], every[len(every) // 3], every[-1]):
+        edges = {0, 1, 2, q // 2, q - 2, q - 1} | {(2**bits - 1) % q for bits in (17, 24, 34, 48)}
+        drawn = random.integers(0, q, (2000, 3), np.uint64).astype(object)
+        u, v, factor = np.concatenate([np.array(list(product(edges, repeat=3)), object), drawn]).T
+        check_butterflies(feed, size, q, u, v, factor)
+        largest = min(q * radix(*size), 4 ** size[0]) - 1
+        check_reducer(feed, size, q, np.concatenate([u * v, largest - u]))
