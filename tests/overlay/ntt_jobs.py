@@ -64,6 +64,6 @@ def cycles_by_data(engine, kind, *batches):
     counts = set()
     for operands in (drawn, *([np.full(a.shape, fill) for a in drawn] for fill in (0, -1))):
         link = RecordingLink(engine)
-        assert_equals_cpu(link, job_of(kind, *operands))
+        link.run(kind, [job_of(kind, *operands)])
         counts.add(tuple(link.cycles))
     return counts

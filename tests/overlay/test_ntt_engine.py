@@ -57,8 +57,11 @@ def test_large_rings(overlay, n):
 
 
 @pytest.mark.parametrize("ring", [KEM, Ring(64, LARGEST), Ring(64, 257, wrap="cyclic")], ids=str)
-def test_a_product_is_the_schoolbook_one(overlay, ring):
+@pytest.mark.parametrize("fill", [None, 0, -1], ids=["random", "zero", "largest"])
+def test_a_product_is_the_schoolbook_one(overlay, ring, fill):
     a, b = np.random.default_rng(1).integers(0, ring.q, (2, ring.n))
+    if fill is not None:
+        a[:] = b[:] = fill
     low, high = np.append(np.convolve(a.astype(object), b.astype(object)), 0).reshape(2, -1)
     job = job_of(RingKind("multiply", ring), a, b)
     expected = (low + high if ring.wrap == "cyclic" else low - high) % ring.q
