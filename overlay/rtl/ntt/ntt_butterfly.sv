@@ -19,6 +19,7 @@ module ntt_butterfly #(
     output logic [Width-1:0] even_o,
     output logic [Width-1:0] odd_o
 );
+  /* verilator no_inline_module */  // the lanes then share their compiled code
   localparam int unsigned Latency = ntt_arithmetic_pkg::mod_multiply_latency(Width, WordBits);
 
   logic [Width-1:0] sum, difference, factor_q, late_sum, product;
