@@ -2,9 +2,11 @@
 
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from ringmill_overlay._design import Design
+from ringmill_overlay._packets import Command, frame_request
 from ringmill_overlay._simulation import open_simulator
 
 SHELL_ALONE = Design(swifftx=False, ntt=None)
@@ -29,3 +31,12 @@ def shell():
     """A new shell with no engine but the loopback, which simulates quickly."""
     with closing(open_simulator(SHELL_ALONE, stall=0.3, seed=1)) as engine:
         yield engine
+
+
+def random_words(count):
+    return np.frombuffer(np.random.default_rng(count).bytes(8 * count), np.uint64)
+
+
+def request(words, command=Command(0, 0)):  # noqa: B008
+    """A whole packet that asks the loopback for these words."""
+    return np.concatenate(frame_request(command, len(words), words, len(words)))

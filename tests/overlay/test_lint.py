@@ -1,0 +1,23 @@
+import subprocess
+
+import pytest
+
+from overlay.simulators import SHELL_ALONE
+from ringmill import Ring
+from ringmill_overlay._design import Design
+from ringmill_overlay._sources import TOP, gather
+
+DESIGNS = {
+    "default": Design(),
+    "shell": SHELL_ALONE,
+    "fixed": Design(butterflies=2, ring=Ring.named("ml-dsa"), swifft_transform="diminished-one"),
+}
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_verilator_has_no_warning(tmp_path, design):
+    sources = gather(DESIGNS[design])
+    sources.write(tmp_path)
+    command = ["verilator", "--lint-only", "-Wall", "--top-module", TOP, *sources.files]
+    linted = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert linted.returncode == 0, linted.stderr

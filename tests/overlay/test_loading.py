@@ -1,0 +1,162 @@
+"""Opening an overlay. The board's path runs here with the simulated device standing in for one."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+
+import pynq
+import pytest
+
+from overlay.simulators import SHELL_ALONE
+from overlay.vivado import put_on_path
+from ringmill._engine import EngineError
+from ringmill_overlay import _board, loading
+from ringmill_overlay._generator import run_vivado, write_overlay
+from ringmill_overlay._hwh import simulated_hwh
+from ringmill_overlay._platform import BOARDS, DMA_SETTINGS
+from ringmill_overlay._simulation import load_simulator
+from ringmill_overlay._sources import gather
+from ringmill_overlay.loading import open_engine
+
+SOURCES = gather(SHELL_ALONE)
+
+
+def refusal(*arguments, **keywords):
+    with pytest.raises(EngineError) as caught:
+        open_engine(*arguments, **keywords)
+    assert caught.value.reason == "unavailable"
+    assert "\n" not in str(caught.value)
+    return str(caught.value)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_overlay(SHELL_ALONE, SOURCES, tmp_path / "built", BOARDS["pynq-z2"], 50)
+    return tmp_path / "built"
+
+
+@pytest.fixture
+def board(folder, tmp_path, monkeypatch):
+    """Makes this machine look like a PYNQ-Z2, and returns the bitstream."""
+    vivado = put_on_path(monkeypatch, tmp_path, "CONFIG.FREQ_HZ 50000000")
+    bitstream, _ = run_vivado(vivado, folder)
+    bitstream.with_suffix(".hwh").write_text(simulated_hwh(DMA_SETTINGS))
+    load_simulator(SOURCES)
+    (tmp_path / "fpga0").mkdir()
+    monkeypatch.setattr(_board, "FPGA_MANAGER", tmp_path / "fpga0")
+    monkeypatch.setattr("platform.machine", lambda: "armv7l")
+    monkeypatch.setattr("os.geteuid", lambda: 0)
+    monkeypatch.setenv("XILINX_XRT", "")  # so that the value set by the driver is undone
+    monkeypatch.delenv("XILINX_XRT")
+    return bitstream
+
+
+def test_only_open_engine_is_public():
+    assert loading.__all__ == ["open_engine"]
+
+
+def test_with_no_board_pynq_is_never_imported():
+    script = """
+import sys
+from ringmill_overlay.loading import open_engine
+try:
+    open_engine("fpga")
+except Exception as error:
+    print(error.reason, error, "pynq" in sys.modules)
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert printed.startswith("unavailable this machine has no FPGA")
+    assert printed.endswith("False\n")
+
+
+def test_a_board_is_programmed_at_the_timed_clock(board, folder, monkeypatch):
+    resets, reset = [], type(pynq.PL).reset
+    monkeypatch.setattr(type(pynq.PL), "reset", lambda pl: resets.append(reset(pl)))
+    with closing(open_engine("fpga", folder)) as engine:
+        assert (engine.clock_mhz, engine.build_id) == (50, SOURCES.build_id)
+    assert pynq.Device.active_device.bitfile_name == str(board)
+    assert len(resets) == 1
+    assert os.environ["XILINX_XRT"] == "/usr"
+
+
+def test_a_board_in_use_is_not_programmed_again(board, folder):
+    with closing(open_engine("fpga", folder)):
+        loaded_at = pynq.Device.active_device.timestamp
+        assert "another ringmill is using the FPGA" in refusal("fpga", folder)
+        assert pynq.Device.active_device.timestamp == loaded_at
+        assert subprocess.run(["flock", "-n", _board.FPGA_MANAGER, "true"]).returncode == 1
+    open_engine("fpga", folder).close()
+
+
+def test_a_failure_inside_pynq_is_one_line_and_frees_the_board(board, folder, monkeypatch):
+    def allocate(*_, **__):
+        raise RuntimeError("Allocate failed:\n-12")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pynq, "allocate", allocate)
+        assert refusal("fpga", folder) == "RuntimeError: Allocate failed: -12"
+    open_engine("fpga", folder).close()
+
+
+def test_what_a_board_needs_is_named(board, folder, monkeypatch):
+    assert "--overlay" in refusal("fpga")
+    assert "only in the simulator" in refusal("fpga", folder, "hang:1")
+    monkeypatch.setattr("os.geteuid", lambda: 1000)
+    assert "needs root" in refusal("fpga", folder)
+    board.write_bytes(b"cut")
+    assert "copy it again" in refusal("fpga", folder)
+    board.with_suffix(".hwh").unlink()
+    assert ".hwh is missing" in refusal("fpga", folder)
+    monkeypatch.setattr("platform.machine", lambda: "aarch64")
+    assert "built for the pynq-z2" in refusal("fpga", folder)
+    write_overlay(SHELL_ALONE, SOURCES, folder, None, 100)
+    assert "again with --board" in refusal("fpga", folder)
+
+
+def test_the_simulator_runs_a_built_folder_as_windows_may_have_saved_it(folder):
+    for path in [folder / "manifest.json", *folder.glob("rtl/*")]:
+        path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    with closing(open_engine("sim", folder)) as engine:
+        assert (engine.name, engine.clock_mhz, engine.build_id) == ("sim", 50, SOURCES.build_id)
+
+
+def test_rtl_that_does_not_compile_is_named(folder, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (folder / "rtl" / "shell_seal.sv").write_text("module shell_seal(;")
+    assert "verilator failed: %Error: shell_seal.sv:1" in refusal("sim", folder)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": 2}, "from another version: format"),
+        ({"sources": ["../../secret.sv"]}, "sources: 0"),
+        ({"sources": ["-f"]}, "sources: 0"),
+        ({"sources": ["absent.sv"]}, "absent.sv"),
+        ({"clock_mhz": 0}, "clock_mhz"),
+        ({"build_id": "xyz"}, "build_id"),
+    ],
+)
+def test_a_bad_manifest_is_refused(folder, change, message):
+    manifest = folder / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    assert message in refusal("sim", folder)
+
+
+def test_a_folder_that_is_no_overlay_is_refused(tmp_path):
+    assert "holds no manifest.json" in refusal("sim", tmp_path / "absent")
+    (tmp_path / "manifest.json").write_bytes(b'{"format": 1, \xff')
+    assert "is damaged" in refusal("sim", tmp_path)
+
+
+def test_a_missing_tool_gives_the_install_line(monkeypatch, tmp_path):
+    verilator = shutil.which("verilator")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert refusal("sim").endswith("sudo apt install verilator g++")
+    (tmp_path / "verilator").symlink_to(verilator)
+    assert refusal("sim").endswith("sudo apt install g++")
+    monkeypatch.setattr("ringmill_overlay._tools.find_spec", lambda _: None)
+    assert refusal("sim").endswith("pip install 'ringmill[sim]'")

@@ -1,0 +1,145 @@
+"""The shell's promise: one reply for each packet, whatever the packet, and a clean start after."""
+
+import zlib
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from overlay.simulators import SHELL_ALONE, random_words, request
+from ringmill._engine import EngineError
+from ringmill_overlay._packets import Command, Status, frame_request, parse_reply
+from ringmill_overlay._shell import Register
+from ringmill_overlay._simulation import open_simulator
+
+WORDS = random_words(9)
+
+
+def send(engine, packet):
+    """Return the reply to a raw packet, having checked that there was one and that all is well."""
+    registers = engine.transport.shell
+    replies, errors = registers.read(Register.PACKETS), registers.read(Register.ERRORS)
+    reply = parse_reply(engine.transport.exchange([packet], 1024))
+    assert registers.read(Register.PACKETS) == replies + 1
+    assert registers.read(Register.ERRORS) == errors + (reply.status != Status.OK)
+    assert_array_equal(engine.link("loopback").exchange(0, 9, WORDS, 9), WORDS)
+    return reply
+
+
+def flipped(packet, bit):
+    packet = packet.copy()
+    packet[bit // 64] ^= np.uint64(1 << bit % 64)
+    return packet
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 5, 1000, 1 << 17])
+def test_loopback_returns_its_payload(shell, count):
+    words, link = random_words(count), shell.link("loopback")
+    assert_array_equal(link.exchange(0, count, words, count), words)
+    assert link.last.computing == count < link.last.total
+
+
+def test_a_word_passes_in_every_cycle():
+    with closing(open_simulator(SHELL_ALONE)) as engine:
+        link = engine.link("loopback")
+        link.exchange(0, 5000, random_words(5000), 5000)
+    assert 5000 < link.last.total <= 5012
+
+
+def test_the_format_is_as_documented(shell):
+    header = bytes.fromhex("5251 01 00 00 07 0201  01000000 01000000  01" + "00" * 15)
+    packet = b"".join(
+        part + zlib.crc32(part).to_bytes(8, "little") for part in (header, b"ringmill")
+    )
+    assert request(np.frombuffer(b"ringmill", np.uint64), Command(0, 0, 7, 258)).tobytes() == packet
+
+    reply = shell.transport.exchange([np.frombuffer(packet, np.uint64)], 5).tobytes()
+    assert reply[:24] == bytes.fromhex("5250 01 00 00 07 0201") + b"ringmill" + b"\0\0\0\0\1\0\0\0"
+    assert reply[32:] == zlib.crc32(reply[:32]).to_bytes(8, "little")
+
+
+def test_every_flipped_bit_is_caught(shell):
+    packet = request(WORDS[:2])
+    for bit in range(64 * len(packet)):
+        if bit < 24:
+            expected = Status.BAD_MAGIC if bit < 16 else Status.BAD_VERSION
+        else:
+            expected = Status.BAD_HEADER_CRC if bit < 5 * 64 else Status.BAD_PAYLOAD_CRC
+        assert send(shell, flipped(packet, bit)).status == expected, bit
+
+
+def test_a_packet_cut_anywhere_is_short(shell):
+    packet = request(WORDS)
+    for length in range(1, len(packet)):
+        assert send(shell, packet[:length]).status == Status.REQUEST_SHORT, length
+
+
+@pytest.mark.parametrize("extra", [1, 2, 500])
+def test_a_packet_that_runs_on_is_long(shell, extra):
+    assert send(shell, np.append(request(WORDS), random_words(extra))).status == Status.REQUEST_LONG
+
+
+@pytest.mark.parametrize(
+    ("command", "copied", "asked", "status", "given"),
+    [
+        (Command(1, 0), 9, 9, Status.NO_ENGINE, 0),
+        (Command(4, 0), 9, 9, Status.NO_ENGINE, 0),
+        (Command(255, 0), 9, 9, Status.NO_ENGINE, 0),
+        (Command(0, 0), 4, 4, Status.PAYLOAD_UNUSED, 4),
+        (Command(0, 0), 9, 10, Status.REPLY_SHORT, 9),
+        (Command(0, 0), 9, 8, Status.REPLY_LONG, 8),
+        (Command(0, 0), 9, 0, Status.REPLY_LONG, 0),
+        (Command(0, 0), 10, 10, Status.STALLED, 9),
+    ],
+)
+def test_an_engine_that_disagrees_with_the_header(shell, command, copied, asked, status, given):
+    reply = send(shell, np.concatenate(frame_request(command, copied, WORDS, asked)))
+    assert (reply.command, reply.status, len(reply.payload)) == (command, status, given)
+    assert shell.transport.shell.read(Register.LAST_ERROR) == status
+
+
+def test_a_refusal_carries_the_engines_code(shell):
+    with pytest.raises(EngineError, match=r"operation 3 in slot 0 .* refused it with error 1$"):
+        shell.link("loopback").exchange(3, 9, WORDS, 9)
+    assert shell.transport.shell.read(Register.LAST_ERROR) == 1 << 8 | Status.REFUSED
+
+
+def test_any_damage_gets_one_reply_that_says_so(shell):
+    @settings(max_examples=300)
+    @given(st.integers(0, 40), st.integers(1, 60), st.lists(st.integers(0, 3839), max_size=3))
+    def check(count, length, bits):
+        sound = request(random_words(count))
+        packet = np.resize(sound, length)
+        for bit in bits:
+            packet = flipped(packet, bit % (64 * length))
+        assert (send(shell, packet).status == Status.OK) == np.array_equal(packet, sound)
+
+    check()
+
+
+@pytest.mark.parametrize("slot", [1, 2])
+def test_real_engines_survive_nonsense(overlay, slot):
+    for op in (200, 255):
+        packet = np.concatenate(frame_request(Command(slot, op), 0, random_words(50), 20))
+        reply = send(overlay, packet)
+        assert (reply.status, reply.engine_error) == (Status.REFUSED, 1)
+    overlay.recover()
+
+
+@pytest.mark.parametrize("engine", ["swifftx", "ntt"])
+def test_real_engines_survive_a_request_cut_short(overlay, monkeypatch, engine):
+    kind, jobs = overlay.codecs[engine].known_answers()[0]
+    exchange = overlay.transport.exchange
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            overlay.transport,
+            "exchange",
+            lambda parts, words: exchange([parts[0], parts[1][:-3]], words),
+        )
+        with pytest.raises(EngineError, match="the request ended early"):
+            overlay.run(kind, jobs)
+    # No reset by the driver comes between: the shell's own must have been enough.
+    overlay._check_known_answers()
