@@ -1,0 +1,152 @@
+"""What a fixed-ring engine is built from: chosen for a design, or read back from the engine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ringmill._engine import EngineError
+from ringmill._ring import Ring
+from ringmill._ring_fields import why_no_transform
+from ringmill_overlay._fixed.reduction import adders
+from ringmill_overlay._link import Link
+from ringmill_overlay._ntt.twiddles import Limb, limbs_of
+
+PIPELINES = ("r2sdf", "r22sdf", "modr2")
+ARCHITECTURES = ("constant-geometry", *PIPELINES)  # abilities number them so
+
+_FAMILY = 0x80  # in the lowest byte of the abilities, where the iterative engine has its layout
+_LAYOUT_VERSION = 1
+
+_MIN_N = 8
+_MAX_PIPELINE_N = 32768
+_MAX_GEOMETRY_N = 16384  # the next size would outlast the shell's watchdog
+_MAX_ADDERS = 200  # in each of four reducers
+
+_ARITHMETIC = ("arithmetic_pkg", "delay", "int_multiply", "mod_add", "mod_subtract", "ram")
+_MONTGOMERY = ("butterfly", "mod_multiply", "montgomery_reduce")
+
+
+class Op(IntEnum):
+    NTT = 1
+    INTT = 2
+    MULTIPLY = 3
+    POINTWISE = 4
+    IDENTIFY = 5
+
+
+def is_fixed(abilities: int) -> bool:
+    return bool(abilities & _FAMILY)
+
+
+@dataclass(frozen=True, slots=True)
+class Blueprint:
+    architecture: str
+    serial: bool
+    limb: Limb
+
+    @classmethod
+    def for_design(
+        cls, architecture: str, ring: Ring | None, serial: bool, butterflies: int | None
+    ) -> Blueprint:
+        """Return the engine for a ring, or raise ValueError with the reason that there is none."""
+        geometry = architecture not in PIPELINES
+        if butterflies is not None and not (geometry and butterflies == 2):
+            own = "two butterflies" if geometry else "a butterfly for each layer"
+            raise ValueError(f"{architecture} has {own}; --pes is for the iterative engine.")
+        if ring is None:
+            raise ValueError(f"{architecture} is built for one ring. Give --ring, or --n and --q.")
+        limb = _only_limb(architecture, ring)
+        largest = _MAX_GEOMETRY_N if geometry else _MAX_PIPELINE_N
+        if not _MIN_N <= limb.n <= largest:
+            raise ValueError(f"{architecture} takes n from {_MIN_N} to {largest}, not {limb.n}.")
+        if geometry and (needed := adders(limb.q)) > _MAX_ADDERS:
+            raise ValueError(
+                f"{architecture} needs a sparse prime: reduction modulo {limb.q} would take "
+                f"{needed} shifts and adds, and the limit is {_MAX_ADDERS}. Find one with "
+                f"`ringmill primes --n {limb.n} --bits {limb.q.bit_length()} --sparse`."
+            )
+        return cls(architecture, serial, limb)
+
+    @classmethod
+    def from_engine(cls, abilities: int, link: Link) -> Blueprint:
+        """Ask the engine for its modulus and root, which its abilities have no room for."""
+        layout, architecture, serial, log_n, cyclic = abilities.to_bytes(8, "little")[:5]
+        if layout != _FAMILY | _LAYOUT_VERSION or architecture >= len(ARCHITECTURES):
+            raise EngineError(
+                "unavailable",
+                f"The overlay's NTT engine, with abilities {abilities:#x}, is of a kind or payload "
+                "layout that this ringmill does not know. Build the overlay again.",
+            )
+        q, root = link.exchange(Op.IDENTIFY, 0, np.empty(0, np.uint64), 2).tolist()
+        limb = Limb(1 << log_n, q, root, bool(cyclic))
+        return cls(ARCHITECTURES[architecture], bool(serial), limb)
+
+    @property
+    def abilities(self) -> int:
+        number = ARCHITECTURES.index(self.architecture)
+        fields = (_FAMILY | _LAYOUT_VERSION, number, self.serial, self.log_n, self.limb.cyclic)
+        return int.from_bytes(bytes(fields), "little")
+
+    @property
+    def ring(self) -> Ring:
+        n, q, root, cyclic = self.limb
+        return Ring(n, q, wrap="cyclic" if cyclic else "negacyclic", root=root)
+
+    @property
+    def log_n(self) -> int:
+        return self.limb.n.bit_length() - 1
+
+    @property
+    def width(self) -> int:
+        return self.limb.q.bit_length()
+
+    @property
+    def coefficient_type(self) -> str:
+        """The numpy type of a coefficient in a payload."""
+        return "<u2" if self.width <= 16 else "<u4" if self.width <= 32 else "<u8"
+
+    @property
+    def streams(self) -> bool:
+        return self.architecture in PIPELINES
+
+    @property
+    def module(self) -> str:
+        return "pipeline_engine" if self.streams else "geometry_engine"
+
+    def verilog(self) -> dict[str, int]:
+        """Return the overrides for an instance of `module`."""
+        if not self.streams:
+            return {}
+        return {
+            "Lanes": 2 if self.architecture == "modr2" else 1,
+            "LogRadix": 2 if self.architecture == "r22sdf" else 1,
+            "Serial": self.serial,
+        }
+
+    def written_sources(self) -> tuple[str, ...]:
+        """Return patterns for the files under rtl/ that the engine needs."""
+        shared = _ARITHMETIC + _MONTGOMERY if self.streams else _ARITHMETIC
+        folder = "pipeline" if self.streams else "geometry"
+        return ("fixed/*.sv", f"{folder}/*.sv", *(f"ntt/ntt_{name}.sv" for name in shared))
+
+
+def _only_limb(architecture: str, ring: Ring) -> Limb:
+    moduli = ring.q if isinstance(ring.q, tuple) else (ring.q,)
+    if len(moduli) > 1:
+        raise ValueError(
+            f"{architecture} has one modulus built in, and an RNS ring has {len(moduli)}. "
+            "Use the iterative engine."
+        )
+    limbs = limbs_of(ring)
+    if not limbs:
+        reason = why_no_transform(ring.n, moduli[0], ring.wrap)
+        raise ValueError(f"{architecture} needs a ring with a transform, but {reason}.")
+    if limbs[0].pairs:
+        raise ValueError(
+            f"{architecture} needs a root of unity of order {2 * ring.n}, and there is none modulo "
+            f"{moduli[0]}. The iterative engine takes this ring."
+        )
+    return limbs[0]

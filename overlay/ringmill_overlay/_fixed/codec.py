@@ -1,0 +1,157 @@
+"""Ring jobs to a fixed-ring engine's requests and back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, reduce
+from itertools import accumulate, pairwise
+from typing import cast
+
+import numpy as np
+
+from ringmill._jobs import Job, Kind, Result, RingJob, RingKind
+from ringmill._ring import Ring
+from ringmill_overlay._fixed.blueprint import Blueprint, Op
+from ringmill_overlay._fixed.packets import exchange, room
+from ringmill_overlay._fixed.products import Products, joined, products_of
+from ringmill_overlay._link import Cycles, Link, Workload
+from ringmill_overlay._ntt.packets import Polynomials
+from ringmill_overlay._ntt.samples import random_job
+from ringmill_overlay._ntt.twiddles import Indices
+
+_LONG_BATCH = 8
+
+
+class Codec:
+    """The host reduces, reorders, and adds up the terms of `matvec`. The engine does the rest."""
+
+    def __init__(self, abilities: int, link: Link) -> None:
+        self._blueprint = Blueprint.from_engine(abilities, link)
+        self._ring = self._blueprint.ring
+        self._type = np.dtype(self._blueprint.coefficient_type)
+
+    def supports(self, kind: Kind) -> bool:
+        own = self._ring
+        return (
+            isinstance(kind, RingKind)
+            and (kind.ring.n, kind.ring.wrap) == (own.n, own.wrap)
+            and kind.ring.q in (own.q, (own.q,))
+        )
+
+    def describe(self) -> Mapping[str, object]:
+        return {
+            "architecture": self._blueprint.architecture,
+            "operations": ["multiply", "pointwise", "ntt", "intt", "matvec"],
+            "serial": self._blueprint.serial,
+            "n": self._ring.n,
+            "q": self._ring.q if self._blueprint.width <= 53 else str(self._ring.q),
+            "wrap": self._ring.wrap,
+        }
+
+    def forget(self) -> None:
+        """Do nothing: the engine keeps nothing between requests."""
+
+    def run(self, kind: Kind, jobs: Sequence[Job], link: Link) -> list[Result]:
+        kind, jobs = cast(RingKind, kind), cast(Sequence[RingJob], jobs)
+        starts = list(accumulate((job.items for job in jobs), initial=0))
+        results: Polynomials = np.zeros((starts[-1], self._ring.n), self._type)
+        if kind.operation in ("ntt", "intt"):
+            for job, span in zip(jobs, pairwise(starts), strict=True):
+                results[slice(*span)] = self._operands(job)[0].reshape(-1, self._ring.n)
+            self._transform(kind, link, results)
+        else:
+            for products in self._products(jobs, starts):
+                self._multiply(kind, products, link, results)
+        return [
+            results[slice(*span)].astype(job.dtype).reshape(job.shape)
+            for job, span in zip(jobs, pairwise(starts), strict=True)
+        ]
+
+    def known_answers(self) -> Sequence[tuple[Kind, Sequence[Job]]]:
+        jobs = [random_job(RingKind(op, self._ring), ()) for op in ("ntt", "intt")]
+        jobs += [random_job(RingKind(op, self._ring), (), ()) for op in ("pointwise", "multiply")]
+        return [(job.kind, [job]) for job in jobs]
+
+    def sample_work(self) -> Sequence[Workload]:
+        jobs = {
+            "transform": random_job(RingKind("ntt", self._ring), (16,)),
+            "product": random_job(RingKind("multiply", self._ring), (16,), (16,)),
+        }
+        return [
+            Workload(f"{job.kind.operation}, n = {self._ring.n}", job.kind, [job], 16, unit)
+            for unit, job in jobs.items()
+        ]
+
+    def measure_cycles(self, link: Link) -> Mapping[str, float]:
+        longest = min(_LONG_BATCH, room(self._blueprint, link, 2))
+        zeros: Polynomials = np.zeros((longest, self._ring.n), self._type)
+
+        def cycles(op: Op, count: int) -> Cycles:
+            operands = [zeros[:count]] * (2 if op is Op.MULTIPLY else 1)
+            exchange(self._blueprint, link, op, *operands)
+            return link.last
+
+        # The difference of two full pipelines leaves out all that a packet pays once.
+        shorter = longest // 2
+        more = cycles(Op.MULTIPLY, longest).total - cycles(Op.MULTIPLY, shorter).total
+        return {
+            "ntt": cycles(Op.NTT, 1).computing,
+            "multiply": cycles(Op.MULTIPLY, 1).computing,
+            "multiply_interval": more / (longest - shorter),
+        }
+
+    def _operands(self, job: RingJob) -> list[Polynomials]:
+        """Return the operands reduced, with no axis of limbs."""
+        ring = job.kind.ring
+        reduced = [cast(Polynomials, ring._reduce(array, self._type)) for array in job.operands]
+        return [array[..., 0, :] for array in reduced] if isinstance(ring.q, tuple) else reduced
+
+    def _transform(self, kind: RingKind, link: Link, polynomials: Polynomials) -> None:
+        """Transform each row in place."""
+        places, each = _places(self._ring, kind.ring), room(self._blueprint, link, 1)
+        for start in range(0, len(polynomials), each):
+            part = polynomials[start : start + each]
+            if kind.operation == "ntt":
+                part[:, places] = exchange(self._blueprint, link, Op.NTT, part)
+            else:
+                part[:] = exchange(self._blueprint, link, Op.INTT, part[:, places])
+
+    def _products(self, jobs: Sequence[RingJob], starts: Sequence[int]) -> list[Products]:
+        """Return the jobs' results as sums of products, those of one length together."""
+        by_terms: dict[int, list[Products]] = {}
+        for job, start in zip(jobs, starts, strict=False):
+            a, b = self._operands(job)
+            part = products_of(job.kind, a, b, start)
+            by_terms.setdefault(part.a_rows.shape[1], []).append(part)
+        return [joined(parts) for terms, parts in by_terms.items() if terms]
+
+    def _multiply(
+        self, kind: RingKind, products: Products, link: Link, results: Polynomials
+    ) -> None:
+        transformed = (
+            kind.domain == "ntt" if kind.operation == "matvec" else kind.operation == "pointwise"
+        )
+        op = Op.POINTWISE if transformed else Op.MULTIPLY
+        for a, b, places in products.packets(room(self._blueprint, link, 2)):
+            terms = exchange(self._blueprint, link, op, a, b).reshape(-1, len(places), a.shape[1])
+            if kind.operation == "matvec":
+                results[places] = reduce(self._add, terms, results[places])
+            else:
+                results[places] = terms[0]
+
+    def _add(self, a: Polynomials, b: Polynomials) -> Polynomials:
+        return cast(Polynomials, self._ring.add(a, b, self._type))
+
+
+@lru_cache(maxsize=16)
+def _places(own: Ring, asked: Ring) -> Indices:
+    """Return where each of the engine's values stands in a transform with another root or order.
+
+    Both evaluate at the same points, and the transform of x lists them.
+    """
+
+    def points(ring: Ring) -> Polynomials:
+        return cast(Polynomials, ring.ntt(np.eye(1, ring.n, 1, np.int64))).reshape(-1)
+
+    ranks = points(own).argsort().argsort()
+    return points(asked).argsort().take(ranks)

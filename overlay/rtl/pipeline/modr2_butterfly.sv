@@ -1,0 +1,44 @@
+// One layer on two streams: a whole butterfly in every step, with the twiddle of its block.
+// u is the lower half of a beat. Latency butterfly_latency + 1.
+module modr2_butterfly #(
+    parameter  int unsigned Layer   = 0,
+    parameter  bit          Inverse = 1'b0,
+    localparam int unsigned Width   = fixed_ring_pkg::Width
+) (
+    input  logic               clk_i,
+    input  logic               clear_i,
+    input  logic               en_i,
+    input  logic               live_i,
+    input  logic [2*Width-1:0] data_i,
+    output logic               live_o,
+    output logic [2*Width-1:0] data_o
+);
+  localparam int unsigned LogBeats = fixed_ring_pkg::LogN - 1;
+  localparam int unsigned WordBits = fixed_ring_pkg::WordBits;
+  localparam int unsigned Latency = ntt_arithmetic_pkg::butterfly_latency(Width, WordBits) + 1;
+
+  logic [LogBeats-1:0] place;
+  logic [Width-1:0] twiddle, u_q, v_q;
+
+  pipeline_counter #(.Bits(LogBeats), .Latency(Latency)) u_counter (
+      .clk_i, .clear_i, .en_i, .live_i, .place_o(place), .live_o
+  );
+
+  fixed_twiddles #(.Table(2 * Layer + (Inverse ? 1 : 0))) u_twiddles (
+      .clk_i, .en_i, .address_i({1'b0, place} >> (LogBeats - Layer)), .twiddle_o(twiddle)
+  );
+
+  always_ff @(posedge clk_i) if (en_i) {v_q, u_q} <= data_i;
+
+  ntt_butterfly #(.Width(Width), .WordBits(WordBits)) u_butterfly (
+      .clk_i,
+      .en_i,
+      .q_i      (fixed_ring_pkg::Modulus),
+      .inverse_i(Inverse),
+      .u_i      (u_q),
+      .v_i      (v_q),
+      .factor_i (twiddle),
+      .even_o   (data_o[0+:Width]),
+      .odd_o    (data_o[Width+:Width])
+  );
+endmodule

@@ -1,0 +1,38 @@
+// a * b / R modulo q in each lane of two streams. Latency mod_multiply_latency + 1.
+module pipeline_multiplier #(
+    parameter  int unsigned Lanes = 1,
+    localparam int unsigned Width = fixed_ring_pkg::Width
+) (
+    input  logic                   clk_i,
+    input  logic                   clear_i,
+    input  logic                   en_i,
+    input  logic                   live_i,
+    input  logic [Lanes*Width-1:0] a_i,
+    input  logic [Lanes*Width-1:0] b_i,
+    output logic                   live_o,
+    output logic [Lanes*Width-1:0] product_o
+);
+  localparam int unsigned WordBits = fixed_ring_pkg::WordBits;
+  localparam int unsigned Latency = ntt_arithmetic_pkg::mod_multiply_latency(Width, WordBits) + 1;
+
+  logic unused_place;
+
+  pipeline_counter #(.Latency(Latency)) u_counter (
+      .clk_i, .clear_i, .en_i, .live_i, .place_o(unused_place), .live_o
+  );
+
+  for (genvar i = 0; i < Lanes; i++) begin : g_lane
+    logic [Width-1:0] a_q, b_q;
+
+    always_ff @(posedge clk_i) if (en_i) {a_q, b_q} <= {a_i[i*Width+:Width], b_i[i*Width+:Width]};
+
+    ntt_mod_multiply #(.Width(Width), .WordBits(WordBits)) u_multiply (
+        .clk_i,
+        .en_i,
+        .q_i      (fixed_ring_pkg::Modulus),
+        .a_i      (a_q),
+        .b_i      (b_q),
+        .product_o(product_o[i*Width+:Width])
+    );
+  end
+endmodule

@@ -1,0 +1,36 @@
+// Multiplies the last quarter of each block by the fourth root of unity, or by its inverse. Over
+// the complex numbers that is a swap and a sign; modulo q it takes a constant multiplier.
+// Latency one step for every five bits of q.
+module sdf_rotator #(
+    parameter  int unsigned LogQuarter = 0,
+    parameter  bit          Inverse    = 1'b0,
+    localparam int unsigned Width      = fixed_ring_pkg::Width
+) (
+    input  logic             clk_i,
+    input  logic             clear_i,
+    input  logic             en_i,
+    input  logic             live_i,
+    input  logic [Width-1:0] data_i,
+    output logic             live_o,
+    output logic [Width-1:0] data_o
+);
+  localparam int unsigned DigitBits = 5;
+  localparam int unsigned Latency = ntt_arithmetic_pkg::pieces(Width, DigitBits);
+  localparam logic [Width-1:0] Q = fixed_ring_pkg::Modulus;
+  localparam logic [Width-1:0] Turn = fixed_ring_pkg::FourthRoot;
+
+  logic [LogQuarter+1:0] place;
+  logic last_quarter;
+
+  assign last_quarter = (place >> LogQuarter) == 3;
+
+  pipeline_counter #(.Bits(LogQuarter + 2), .Latency(Latency)) u_counter (
+      .clk_i, .clear_i, .en_i, .live_i, .place_o(place), .live_o
+  );
+
+  sdf_constant_multiply #(
+      .Width(Width), .DigitBits(DigitBits), .Modulus(Q), .Factor(Inverse ? Q - Turn : Turn)
+  ) u_multiply (
+      .clk_i, .en_i, .scale_i(last_quarter), .a_i(data_i), .product_o(data_o)
+  );
+endmodule

@@ -1,0 +1,55 @@
+// Cuts each of the 2^Layer blocks of a polynomial into 2^LogRadix parts, and multiplies part j by
+// w^j, where w is the block's twiddle. Latency mod_multiply_latency + 2.
+//
+// At radix 2 the table holds each block's w. At radix 4 it holds 1, w, w^2 and w^3.
+module sdf_twiddler #(
+    parameter  int unsigned Layer    = 0,
+    parameter  int unsigned LogRadix = 1,
+    parameter  bit          Inverse  = 1'b0,
+    localparam int unsigned Width    = fixed_ring_pkg::Width
+) (
+    input  logic             clk_i,
+    input  logic             clear_i,
+    input  logic             en_i,
+    input  logic             live_i,
+    input  logic [Width-1:0] data_i,
+    output logic             live_o,
+    output logic [Width-1:0] data_o
+);
+  localparam int unsigned LogN = fixed_ring_pkg::LogN;
+  localparam int unsigned WordBits = fixed_ring_pkg::WordBits;
+  localparam int unsigned LogPart = LogN - Layer - LogRadix;
+  localparam int unsigned Latency = ntt_arithmetic_pkg::mod_multiply_latency(Width, WordBits) + 2;
+
+  logic [LogN-1:0] place, part;
+  logic [Width-1:0] twiddle, factor_q, coefficient;
+  logic by_one_q;
+
+  pipeline_counter #(.Bits(LogN), .Latency(Latency)) u_counter (
+      .clk_i, .clear_i, .en_i, .live_i, .place_o(place), .live_o
+  );
+
+  assign part = place >> LogPart;
+
+  fixed_twiddles #(.Table(2 * Layer + (Inverse ? 1 : 0))) u_twiddles (
+      .clk_i, .en_i, .address_i(LogRadix == 1 ? part >> 1 : part), .twiddle_o(twiddle)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (en_i) begin
+      by_one_q <= LogRadix == 1 && !part[0];
+      factor_q <= by_one_q ? fixed_ring_pkg::One : twiddle;
+    end
+  end
+
+  ntt_delay #(.Width(Width), .Depth(2)) u_wait (.clk_i, .en_i, .data_i, .data_o(coefficient));
+
+  ntt_mod_multiply #(.Width(Width), .WordBits(WordBits)) u_multiply (
+      .clk_i,
+      .en_i,
+      .q_i      (fixed_ring_pkg::Modulus),
+      .a_i      (coefficient),
+      .b_i      (factor_q),
+      .product_o(data_o)
+  );
+endmodule
