@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ringmill._ring import Ring
-from ringmill_overlay._ntt import Parameters
+from ringmill_overlay import _fixed, _ntt, _swifftx
 
-NTT_ARCHITECTURES = ("iterative",)
+NTT_ARCHITECTURES = ("iterative", *_fixed.ARCHITECTURES)
+DEFAULT_BUTTERFLIES = 8
 SWIFFT_TRANSFORMS = ("tables", "diminished-one")
 
 
@@ -18,34 +19,51 @@ class Instance(NamedTuple):
 
     module: str
     parameters: Mapping[str, int]
+    written: Sequence[str]  # patterns for its files under rtl/
+    generated: Mapping[str, str]  # its other files, by name
 
 
 @dataclass(frozen=True)
 class Design:
     swifftx: bool = True
     ntt: str | None = "iterative"
-    butterflies: int = 8
+    butterflies: int | None = None  # only the iterative engine has a choice
     ring: Ring | None = None  # without one, the ring is chosen at run time
     swifft_transform: str = "tables"
+    serial: bool = False  # one forward pipeline serves both operands of a product
 
     def __post_init__(self) -> None:
         if self.ntt is not None:
             _require_one_of(NTT_ARCHITECTURES, self.ntt, "the NTT architecture")
         _require_one_of(SWIFFT_TRANSFORMS, self.swifft_transform, "the SWIFFT transform")
+        if self.ntt == "iterative" and self.butterflies is None:
+            object.__setattr__(self, "butterflies", DEFAULT_BUTTERFLIES)
+        if self.serial and self.ntt not in _fixed.PIPELINES:
+            raise ValueError(f"--serial is for {' or '.join(_fixed.PIPELINES)}, not {self.ntt}")
 
     def instances(self) -> dict[str, Instance]:
-        """Return each engine by the name of its slot, which is also its folder under rtl/.
+        """Return each engine by the name of its slot.
 
         Raises ValueError, with the reason, if an engine cannot be built as asked.
         """
         instances = {}
         if self.swifftx:
-            diminished = self.swifft_transform == "diminished-one"
-            instances["swifftx"] = Instance("swifftx_engine", {"DiminishedOne": diminished})
+            parameters = {"DiminishedOne": self.swifft_transform == "diminished-one"}
+            tables = _swifftx.generated_sources()
+            instances["swifftx"] = Instance("swifftx_engine", parameters, ["swifftx/*.sv"], tables)
         if self.ntt is not None:
-            parameters = Parameters.for_design(self.ring, self.butterflies)
-            instances["ntt"] = Instance("ntt_engine", parameters.verilog())
+            instances["ntt"] = self._ntt_instance(self.ntt)
         return instances
+
+    def _ntt_instance(self, architecture: str) -> Instance:
+        if architecture == "iterative":
+            parameters = _ntt.Parameters.for_design(self.ring, cast(int, self.butterflies))
+            return Instance(
+                "ntt_engine", parameters.verilog(), ["ntt/*.sv"], _ntt.generated_sources()
+            )
+        engine = _fixed.Blueprint.for_design(architecture, self.ring, self.serial, self.butterflies)
+        generated = _fixed.generated_sources(engine)
+        return Instance(engine.module, engine.verilog(), engine.written_sources(), generated)
 
     def describe(self) -> dict[str, object]:
         """Return the choices, ready for JSON."""

@@ -49,14 +49,13 @@ class OverlayEngine:
         self.clock_mhz = clock_mhz
         self.cycles = 0
         self.release: Callable[[], object] = transport.close
-        self.codecs: dict[str, Codec] = {
-            engine: codec(abilities)
-            for engine, codec in CODECS.items()
-            if (abilities := transport.shell.abilities(SLOTS[engine]))
-        }
         self._batch = self._latest_batch = SELF_TEST_BATCH
         self._sequence = 0
         self._closed = False
+        self.codecs: dict[str, Codec] = {}
+        for engine, codec in CODECS.items():
+            if abilities := transport.shell.abilities(SLOTS[engine]):
+                self.codecs[engine] = codec(abilities, self.link(engine))
 
     def describe(self) -> Mapping[str, object]:
         return {

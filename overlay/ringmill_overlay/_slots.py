@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ringmill_overlay import _ntt, _swifftx
-from ringmill_overlay._link import Codec
+from ringmill_overlay import _fixed, _ntt, _swifftx
+from ringmill_overlay._link import Codec, Link
 
 SLOTS = {"loopback": 0, "swifftx": 1, "ntt": 2}
 
-# Each takes the abilities that its slot reports.
-CODECS: dict[str, Callable[[int], Codec]] = {"swifftx": _swifftx.Codec, "ntt": _ntt.Codec}
 
-GENERATORS = {"swifftx": _swifftx.generated_sources, "ntt": _ntt.generated_sources}
+def _ntt_codec(abilities: int, link: Link) -> Codec:
+    return _fixed.Codec(abilities, link) if _fixed.is_fixed(abilities) else _ntt.Codec(abilities)
+
+
+# Each takes the abilities that its slot reports, and a link over which to ask for more.
+CODECS: dict[str, Callable[[int, Link], Codec]] = {
+    "swifftx": lambda abilities, _: _swifftx.Codec(abilities),
+    "ntt": _ntt_codec,
+}

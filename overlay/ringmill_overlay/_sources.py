@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ringmill_overlay._design import Design, Instance
-from ringmill_overlay._slots import GENERATORS, SLOTS
+from ringmill_overlay._slots import SLOTS
 
 TOP = "ringmill_top"
 _BUILD_PACKAGE = "shell_build_pkg.sv"
@@ -76,9 +76,12 @@ def bundled(folder: str, *suffixes: str) -> dict[str, str]:
 def gather(design: Design) -> Sources:
     instances = design.instances()
     files = bundled("rtl/common", ".sv") | bundled("rtl/shell", ".sv", ".v")
-    for name in instances:
-        files |= bundled(f"rtl/{name}", ".sv") | GENERATORS[name]()
-    files["shell_slot.sv"] = _slot_module({"loopback": Instance("shell_loopback", {})} | instances)
+    for instance in instances.values():
+        paths = (path for pattern in instance.written for path in HARDWARE.glob(f"rtl/{pattern}"))
+        files |= {path.name: path.read_text(encoding="utf-8") for path in paths}
+        files |= instance.generated
+    loopback = Instance("shell_loopback", {}, [], {})
+    files["shell_slot.sv"] = _slot_module({"loopback": loopback} | instances)
     build_id = fingerprint(files)
     files[_BUILD_PACKAGE] = _build_package(build_id)
     names = sorted(files, key=lambda name: (not name.endswith("_pkg.sv"), name))
@@ -107,7 +110,7 @@ def _slot_module(instances: Mapping[str, Instance]) -> str:
     )
     connections = ",\n".join(f"        .{port}" for port in _ENGINE_INPUTS | _ENGINE_OUTPUTS)
     branches = ""
-    for name, (module, parameters) in instances.items():
+    for name, (module, parameters, *_) in instances.items():
         settings = ", ".join(f".{key}({_literal(value)})" for key, value in parameters.items())
         branches += (
             f"if (Slot == {SLOTS[name]}) begin : gen_{name}\n"

@@ -48,6 +48,11 @@ def test_the_design_options_reach_the_rtl(overlay_command, tmp_path):
     assert ".Butterflies(2), .Width(23)" in slots
     assert ".DiminishedOne(1'b1)" in slots
 
+    assert overlay_command("build --ntt modr2 --serial --ring ml-dsa --no-swifftx -o out")[0] == 0
+    design = json.loads((tmp_path / "out/manifest.json").read_text())["design"]
+    assert (design["ntt"], design["serial"], design["swifftx"]) == ("modr2", True, False)
+    assert not list(tmp_path.glob("out/rtl/swifftx_*"))
+
 
 def test_without_vivado_the_command_for_later_is_given(overlay_command, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))

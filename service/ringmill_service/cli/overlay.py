@@ -37,8 +37,22 @@ def _design_option(flag: str, metavar: str, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Design")
 
 
-Architecture = Annotated[str, _design_option("--ntt", "NAME", "The NTT engine's architecture.")]
-Butterflies = Annotated[int, _design_option("--pes", "COUNT", "The NTT engine's butterflies.")]
+Architecture = Annotated[
+    str,
+    _design_option(
+        "--ntt", "NAME", "iterative; or for one ring, constant-geometry, r2sdf, r22sdf or modr2."
+    ),
+]
+Butterflies = Annotated[
+    int | None,
+    _design_option("--pes", "COUNT", "The iterative engine's butterflies; 8 unless told."),
+]
+Serial = Annotated[
+    bool, _design_option("--serial", "", "One forward pipeline for both operands, not two.")
+]
+Hashing = Annotated[
+    bool, _design_option("--swifftx/--no-swifftx", "", "Include the SWIFFTX engine.")
+]
 Transform = Annotated[
     str, _design_option("--swifft-transform", "NAME", "tables or diminished-one.")
 ]
@@ -57,7 +71,9 @@ def build(
         bool, typer.Option(help="With a board, first ask Yosys whether the design fits.")
     ] = True,
     ntt: Architecture = "iterative",
-    pes: Butterflies = 8,
+    pes: Butterflies = None,
+    serial: Serial = False,
+    swifftx: Hashing = True,
     swifft_transform: Transform = "tables",
     ring: RingName = None,
     n: Degree = None,
@@ -73,13 +89,15 @@ def build(
     Examples:
       ringmill overlay build --board pynq-z2 -o overlay
       ringmill overlay build --ring ml-dsa --pes 4 -o small
+      ringmill overlay build --ntt modr2 --ring falcon-1024 -o streaming
     """
     from ringmill_overlay._generator import check_output_folder, write_overlay
 
     if not _SLOWEST_MHZ <= clock_mhz <= _FASTEST_MHZ:
         raise CommandError(f"--clock-mhz takes {_SLOWEST_MHZ} to {_FASTEST_MHZ}", 2)
     target = None if board is None else _board_named(board)
-    design, sources = _design(ntt, pes, swifft_transform, (ring, n, q, wrap, root, order))
+    ring_options = (ring, n, q, wrap, root, order)
+    design, sources = _design(ntt, pes, serial, swifftx, swifft_transform, ring_options)
     check_output_folder(output)
     with _plain_errors():
         if target is not None and fit_check:
@@ -97,7 +115,9 @@ def report(
         bool, typer.Option(help="Run Yosys for the area and the deepest logic.")
     ] = True,
     ntt: Architecture = "iterative",
-    pes: Butterflies = 8,
+    pes: Butterflies = None,
+    serial: Serial = False,
+    swifftx: Hashing = True,
     swifft_transform: Transform = "tables",
     ring: RingName = None,
     n: Degree = None,
@@ -118,7 +138,8 @@ def report(
     from ringmill_overlay._report import CYCLES, LOGIC, RESOURCES, count_cycles
     from ringmill_overlay._synthesis import synthesise
 
-    design, sources = _design(ntt, pes, swifft_transform, (ring, n, q, wrap, root, order))
+    ring_options = (ring, n, q, wrap, root, order)
+    design, sources = _design(ntt, pes, serial, swifftx, swifft_transform, ring_options)
     with _plain_errors():
         synthesis = synthesise(sources) if synth else None
         cycles = count_cycles(design, sources)
@@ -191,7 +212,12 @@ def _plain_errors() -> Iterator[None]:
 
 
 def _design(
-    ntt: str, pes: int, transform: str, ring_options: tuple[Any, ...]
+    ntt: str,
+    pes: int | None,
+    serial: bool,
+    swifftx: bool,
+    transform: str,
+    ring_options: tuple[Any, ...],
 ) -> tuple[Design, Sources]:
     from ringmill_overlay._design import Design
     from ringmill_overlay._sources import gather
@@ -200,7 +226,12 @@ def _design(
     ring = ring_from_options(*ring_options) if fixed else None
     try:
         design = Design(
-            ntt=ntt.lower(), butterflies=pes, ring=ring, swifft_transform=transform.lower()
+            ntt=ntt.lower(),
+            butterflies=pes,
+            serial=serial,
+            ring=ring,
+            swifftx=swifftx,
+            swifft_transform=transform.lower(),
         )
         return design, gather(design)
     except ValueError as error:
@@ -223,7 +254,7 @@ def _check_fit(sources: Sources, board: Board) -> None:
     elif shortages := board.shortages(synthesise(sources).resources):
         raise CommandError(
             f"the design does not fit the {board.name}: it needs {', and '.join(shortages)};"
-            " choose fewer --pes, or try anyway with --no-fit-check"
+            " shrink it with --pes, --serial or --no-swifftx, or try anyway with --no-fit-check"
         )
 
 
