@@ -88,5 +88,8 @@ def test_tls_with_client_certificates(tmp_path):
         with pytest.raises(httpx2.TransportError):
             httpx2.get(f"{service.url}/healthz", verify=context, trust_env=False)
         context.load_cert_chain(cert, key)
-        response = httpx2.post(service.url + HASH, content=b"abc", verify=context, trust_env=False)
-        assert response.json()["digest"].startswith("b76bf4fd")
+        with httpx2.Client(verify=context, trust_env=False) as client:
+            response = client.post(service.url + HASH, content=b"abc")
+            assert response.json()["digest"].startswith("b76bf4fd")
+            service.process.terminate()
+            assert service.process.wait(25) == 0  # an idle connection does not hold it for 30 s

@@ -17,6 +17,7 @@ else:
 
 MAX_HEAD_BYTES = 64 << 10
 _MAX_PIPELINED_REQUESTS = 1024
+_TLS_CLOSE_SECONDS = 2.0
 
 
 class Connection(HttpProtocol):
@@ -57,6 +58,12 @@ class Connection(HttpProtocol):
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(ProblemError("malformed_request", "This is not a valid HTTP/1.1 request."))
+
+    def shutdown(self) -> None:
+        super().shutdown()
+        if self.scheme == "https" and self.transport.is_closing():
+            # A TLS close waits 30 s for the peer's farewell, which an idle client never sends.
+            self.loop.call_later(_TLS_CLOSE_SECONDS, self.transport.abort)
 
     def pause_writing(self) -> None:
         super().pause_writing()
