@@ -45,8 +45,9 @@ def feed(tmp_path_factory):
     rtl = HARDWARE / "rtl/ntt"
     sources = [rtl / "ntt_arithmetic_pkg.sv", "bench.sv", BENCH / "driver.cpp"]
     options = "--cc --exe --build --top-module bench -CFLAGS -fPIC -LDFLAGS -shared -o bench.so"
-    quick = ["-MAKEFLAGS", "VM_PARALLEL_BUILDS=0 OPT_FAST=-O0 OPT_GLOBAL=-O0"]
-    run([locate("verilator"), *options.split(), *quick, "-y", rtl, "-y", BENCH, *sources], folder)
+    # conda-forge's Verilator would use its own compiler, whose libstdc++ this process cannot load.
+    make = ["-MAKEFLAGS", "CXX=c++ LINK=c++ VM_PARALLEL_BUILDS=0 OPT_FAST=-O0 OPT_GLOBAL=-O0"]
+    run([locate("verilator"), *options.split(), *make, "-y", rtl, "-y", BENCH, *sources], folder)
     library = ctypes.CDLL(str(folder / "obj_dir/bench.so"))
     words = np.ctypeslib.ndpointer(np.uint64, flags="C")
     library.feed.argtypes = [ctypes.c_uint32, ctypes.c_uint64, words, words, ctypes.c_size_t]
