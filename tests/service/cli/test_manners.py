@@ -30,7 +30,12 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"numpy", "ringmill", "fastapi", "uvicorn", "httpx2", "pynq"}
 
 
-@pytest.mark.parametrize("command", ["", *typer.main.get_command(app).commands])
+def leaves(group, path=""):
+    for name, command in group.commands.items():
+        yield from leaves(command, f"{name} ") if hasattr(command, "commands") else [path + name]
+
+
+@pytest.mark.parametrize("command", ["", *leaves(typer.main.get_command(app))])
 def test_help_has_examples(run, command):
     assert "Examples:" in run(*command.split(), "--help").succeeded()
 

@@ -92,6 +92,11 @@ def test_every_form_gives_the_clean_result(times_x, content):
     ("name", "content", "options"),
     [
         ("a.csv", "index,value\n0,1\n1,-2\n2,3000\n3,4\n", []),
+        ("a.csv", "value,index\n1,0.0\n-2,1.0\n3000,2.0\n4,3.0\n", []),
+        ("a.csv", "c0,c1,c2,c3,note\n1,-2,3000,4,checked\n", []),
+        ("a.csv", ",c0,c1,c2,c3\n,1,-2,3000,4\n", []),
+        ("a.txt", "k = 1\n1 -2 3000 4\n", []),
+        ("a.txt", '```json\n// saved\n{"a": [1, -2, 3000, 4]}\n```\n', []),
         ("a.csv", ",0\n0,1\n1,-2\n2,3000\n3,4\n", []),
         ("a.csv", "0,1,2,3\n1,-2,3000,4\n", ["--header"]),
         ("a.txt", "Out[3]: array([   1,   -2,\n       3000,    4])\n", []),
@@ -125,7 +130,11 @@ def test_one_polynomial(times_x, name, content, options):
         ("a.csv", "1,2,3,4\n#####,6,7,8\n", "line 2: '#####'"),
         ("a.csv", "1,2,3,4\nTotal,1,2,3,4\n", "line 2: 'Total'"),
         ("a.csv", "0,1,2,3\n5,6,7,8\n", "line 1: 0 to 3 may be a header or a polynomial"),
-        ("a.csv", "x^3,x^2,x,1\n5,6,7,8\n", "line 1: the columns run from the highest power"),
+        ("a.csv", "x^3,x^2,x,1\n5,6,7,8\n", "line 1: the columns are not in rising"),
+        ("a.csv", "c0,c2,c1,c3\n5,6,7,8\n", "line 1: the columns are not in rising"),
+        ("a.csv", "index,value\n0,\n1,\n2,\n3,\n", "line 2: 0 values"),
+        ("a.csv", "index,c0,c1,c2\n0,6,7,8\n1,6,7,8\n", "line 2: 3 values"),
+        ("a.json", "[[null, 2, 3, 4]]", "line 1: 'null'"),
         ("a.csv", "c0,c1,c2,c3\n", "line 1: this is not a row of integers"),
         ("a.txt", "ff ab cd ef\n5 6 7 8\n", "line 1: 'ff' is not decimal"),
         ("a.txt", "1\n2\n3\n", "line 3: the file ends after 3 values"),
@@ -177,6 +186,7 @@ def test_a_doubtful_file_is_refused_with_its_name_and_the_cause(times_x, name, c
 
 def test_options_settle_what_a_file_cannot(times_x):
     assert times_x("a", "0,1,2,3\n5,6,7,8\n", "--no-header").out == "12286 0 1 2\n12281 5 6 7\n"
+    assert times_x("a", "1,-2,3000,4\n5,6,7,8\n", "--header").out == TWO_ROWS
     assert "does not fit" in times_x("a.mem", "1 2 3 100", "--signed-width", 8).refusal()
     assert "neither is" in times_x("a.txt", "1 2 3 4", "--signed-width", 8).refusal()
 

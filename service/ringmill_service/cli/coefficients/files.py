@@ -21,10 +21,11 @@ Array = NDArray[Any]
 
 # A spreadsheet's #N/A, #REF! or ##### is a lost value, and must not hide its row as a comment.
 _COMMENT = re.compile(
-    r"""(?: // | (?<!\#)\#(?!N/A|[A-Z/0]+[!?]|\#{2,}[,;\t]-?\d) | (?<!\S)% | ^"\# ) [^\n]*
+    r"""(?: // | (?<!\#)\#(?!N/A|[A-Z/0]+[!?]|\#{2,}[,;\t]-?\d) | (?<!\S)% | ^"\# | ^``` ) [^\n]*
     | /\* .*? (?P<end>\*/|\Z)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
 
 def moduli_of(ring: Ring) -> tuple[int, ...]:
@@ -51,9 +52,10 @@ def _without_comments(text: str) -> str:
 
 
 def _read_text(text: str, n: int, header: bool | None) -> tuple[list[Row], tuple[int, ...] | None]:
-    if re.match(r'\s*\{\s*"[^"]*"\s*:', text):
+    if not _JSON_OBJECT.match(text):  # whose strings may hold a # or a //
+        text = _without_comments(text)
+    if _JSON_OBJECT.match(text):
         return lists.read_json_object(text, n)
-    text = _without_comments(text)
     lines: list[tables.Line] = []
     heading, offset = None, 0
     for number, content in enumerate(text.split("\n"), 1):

@@ -14,7 +14,7 @@ _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _NAME = r"(?:[A-Za-z_][\w \t\[\]*]{0,80}[=:])"  # a = , Out[3]: , const int16_t a[256] =
 _CALL = r"(?:(?:np\.|numpy\.)?(?:array|vector|tensor|u?int\d*|float64)\()"
 _START = re.compile(
-    rf"""\s*(?:{_NAME}\s*)?{_CALL}?[\[({{][\s\[({{]*(?:$|{_CALL}|["']?[-+\u2212]?\d)"""
+    rf"""\s*(?:{_NAME}\s*)?{_CALL}?[\[({{][\s\[({{]*(?:$|null|{_CALL}|["']?[-+\u2212]?\d)"""
 )
 _TOKEN = re.compile(
     rf"""(?P<newline>\n)

@@ -29,7 +29,7 @@ def _delimiter(text: str) -> str:
     bare = re.sub(r'"[^"]*"', "x", text).strip().rstrip(";")
     if ";" in bare:
         return ";"
-    if "\t" in bare and not re.search(r",\s*\t|\t\s*,", bare):
+    if "\t" in bare and not re.search(r", *\t|\t *,", bare):
         return "\t"
     return "," if "," in bare else " "
 
@@ -54,9 +54,9 @@ def split_line(number: int, text: str) -> Line:
 
 def _is_series(cells: Sequence[str]) -> bool:
     """As in a, b, c or c0, c1, c2, which are names though they could be hex."""
-    shortlex = [(len(cell), cell) for cell in cells]
-    names = all(re.fullmatch(r"[a-f][0-9]*", cell, re.I) for cell in cells)
-    return names and shortlex in (sorted(shortlex), sorted(shortlex, reverse=True))
+    if not all(re.fullmatch(r"[a-f][0-9]*", cell, re.I) for cell in cells):
+        return False
+    return len({cell[0] for cell in cells}) == 1 or list(cells) == sorted(cells)
 
 
 def is_heading(line: Line, n: int) -> bool:
@@ -69,29 +69,33 @@ def is_heading(line: Line, n: int) -> bool:
 
 
 def _counts_up(cells: Sequence[str], first: int) -> bool:
-    return all(cell == str(place) for place, cell in enumerate(cells, first))
+    return all(cell in (f"{place}", f"{place}.0") for place, cell in enumerate(cells, first))
 
 
-def _has_label_column(heading: Line | None, lines: Sequence[Line], n: int) -> bool:
-    widths = {len(line.cells) for line in lines}
-    column = [line.cells[0] for line in lines]
-    if widths == {n + 1} and not any(map(_VALUE_LIKE.fullmatch, column)):
-        return True
-    return (
-        heading is not None
-        and (heading.indented or heading.cells[0].lower() in _INDEX_HEADINGS)
-        and widths in ({n + 1}, {2})
-        and widths != {n}
-        and (_counts_up(column, 0) or _counts_up(column, 1))
-    )
+def _label_columns(heading: Line | None, lines: Sequence[Line], n: int) -> set[int]:
+    """The columns that hold names, notes or a running index, and no coefficients."""
+    width = len(lines[0].cells)
+    if any(len(line.cells) != width for line in lines):
+        return set()
+    names: list[str] = []
+    if heading is not None and (heading.delimiter == lines[0].delimiter or width == 1):
+        names = [""] * (heading.indented and not lines[0].indented) + heading.cells
+    labels = set()
+    for place in {0, width - 1}:
+        column = [line.cells[place] for line in lines]
+        headed = len(names) >= width and names[place].lower() in _INDEX_HEADINGS
+        is_index = headed and (_counts_up(column, 0) or _counts_up(column, 1))
+        if is_index or (width > n and not any(map(_VALUE_LIKE.fullmatch, column))):
+            labels.add(place)
+    return labels
 
 
-def _refuse_falling_powers(heading: Line, n: int) -> None:
-    powers = [re.findall(r"\d+", cell) for cell in heading.cells[-n:][:2]]
-    if powers == [[str(n - 1)], [str(n - 2)]]:
-        raise BadLineError(
-            heading.number, "the columns run from the highest power down; put x^0 first"
-        )
+def _refuse_shuffled_powers(heading: Line, n: int) -> None:
+    numbered = [re.fullmatch(r"(\D*)([0-9]{1,6})\D*", cell) for cell in heading.cells]
+    stem = next((match[1] for match in numbered if match), None)
+    powers = [int(match[2]) for match in numbered if match and match[1] == stem]
+    if len(heading.cells) >= n and powers != sorted(powers):
+        raise BadLineError(heading.number, "the columns are not in rising order; put x^0 first")
 
 
 def _is_numbered_header(lines: Sequence[Line], n: int, header: bool | None) -> bool:
@@ -118,10 +122,17 @@ def read_table(
     if heading is None and _is_numbered_header(lines, n, header):
         heading, lines = lines[0], lines[1:]
     if heading is not None:
-        _refuse_falling_powers(heading, n)
-    first_cell = int(_has_label_column(heading, lines, n))
+        _refuse_shuffled_powers(heading, n)
+    labels = _label_columns(heading, lines, n)
     rows = [
-        Row(line.number, [parse_value(cell, line.number) for cell in line.cells[first_cell:]])
+        Row(
+            line.number,
+            [
+                parse_value(cell, line.number)
+                for i, cell in enumerate(line.cells)
+                if i not in labels
+            ],
+        )
         for line in lines
     ]
     width = 1 if rows and len(rows[0].values) == 1 else n
