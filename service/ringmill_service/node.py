@@ -40,10 +40,10 @@ class Node:
         _plans.set_cache_limit(self.limits.max_table_bytes)
 
         simd = _simd.active()
-        cores = max(1, len(os.sched_getaffinity(0)) // settings.workers)
+        threads = settings.threads or max(1, len(os.sched_getaffinity(0)) // settings.workers)
         engine = self._load_overlay()
         router = Router(
-            Backend(CpuEngine(), cores, self.metrics),
+            Backend(CpuEngine(), threads, self.metrics),
             None if engine is None else Backend(engine, 1, self.metrics),
             overlay_first=settings.backend != "auto",
         )

@@ -47,6 +47,7 @@ class Settings:
     host: str = "127.0.0.1"
     port: int = 8000
     workers: int = 1
+    threads: int | None = None
     backend: str = "auto"
     overlay: Path | None = None
     api_keys_file: Path | None = None

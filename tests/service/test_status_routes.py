@@ -29,7 +29,8 @@ FAMILIES = {
 
 
 def test_metrics_are_there_from_the_start_and_count_the_work():
-    with serving() as service:
+    with serving("--threads", 3) as service:
+        assert service.metric("engine_threads", backend="cpu") == 3
         labels = {sample.name: set(sample.labels) for sample in service.samples()}
         assert {name: labels[f"ringmill_{name}"] for name in FAMILIES} == FAMILIES
 

@@ -53,6 +53,18 @@ def serve(
     workers: Annotated[
         int, _option("workers", "Serving", "Processes; CPU only.", min=1, max=256, metavar="N")
     ] = Settings.workers,
+    threads: Annotated[
+        int | None,
+        _option(
+            "threads",
+            "Serving",
+            "CPU engine threads in each process.",
+            min=1,
+            max=1024,
+            metavar="N",
+            show_default="the cores",
+        ),
+    ] = None,
     drain_seconds: Annotated[
         float, _option("drain-seconds", "Serving", "After SIGTERM, serve this long, not ready.")
     ] = Settings.drain_seconds,
@@ -127,6 +139,7 @@ def serve(
         host=host,
         port=port,
         workers=workers,
+        threads=threads,
         backend=backend.value,
         overlay=overlay,
         api_keys_file=api_keys_file,
