@@ -1,4 +1,4 @@
-"""Other people's programs, as the tests of deploy/ find and run them."""
+"""How the tests of deploy/ find and run programs."""
 
 import contextlib
 import os
@@ -8,6 +8,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import typer
+
+from ringmill_service.cli import app
 
 REPOSITORY = Path(__file__).parents[2]
 DEPLOY = REPOSITORY / "deploy"
@@ -40,3 +43,8 @@ def running(name, *arguments, **options):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def serve_variables():
+    """`ringmill serve` ignores any other name, so a misspelled one would go unseen."""
+    return {option.envvar for option in typer.main.get_command(app).commands["serve"].params}
