@@ -1,0 +1,185 @@
+"""Three real nodes behind the shipped HAProxy settings, and what callers see when nodes fail."""
+
+import contextlib
+import csv
+import itertools
+import re
+import signal
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import ringmill
+from ringmill_client import Client
+from service.harness import serving, wait_until
+from system.programs import DEPLOY, free_port, run, running
+
+SETTINGS = DEPLOY / "haproxy/haproxy.cfg"
+BUFFER_BYTES = int(re.search(r"tune.bufsize (\d+)", SETTINGS.read_text())[1])
+HASH = "/v1/hash/swifftx-256"
+RING = ringmill.Ring.named("ml-dsa")
+
+
+class Balancer:
+    def __init__(self, port, statistics_port):
+        self.url = f"http://127.0.0.1:{port}"
+        self.statistics_url = f"http://127.0.0.1:{statistics_port}"
+        self.http = httpx2.Client(base_url=self.url, timeout=60, trust_env=False)
+
+    def column(self, name):
+        """One figure of HAProxy's statistics, for each node."""
+        time.sleep(0.05)
+        with contextlib.suppress(httpx2.ConnectError):
+            rows = csv.DictReader(self.http.get(f"{self.statistics_url}/;csv").text.splitlines())
+            return [row[name] for row in rows if row["svname"].startswith("node")]
+
+    def wait_for(self, *states):
+        wait_until(lambda: self.column("status") == list(states))
+
+
+@contextlib.contextmanager
+def balancing(folder, nodes, *changes):
+    """The shipped settings, with loopback addresses and less patience for a frozen node."""
+    ports = free_port(), free_port()
+    text = SETTINGS.read_text()
+    for old, new in [
+        ("bind :8000", f"bind 127.0.0.1:{ports[0]}"),
+        (":8404", f":{ports[1]}"),
+        *((f"192.0.2.1{n}:8000", f"127.0.0.1:{node.port}") for n, node in enumerate(nodes, 1)),
+        ("timeout server 20s", "timeout server 4s"),
+        *changes,
+    ]:
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    addresses = re.findall(r"^\s*(?:bind|server \w+) (\S*):\d+", text, re.MULTILINE)
+    assert addresses == ["127.0.0.1"] * 5
+    (folder / "haproxy.cfg").write_text(text)
+    assert "WARNING" not in run("haproxy", "-c", "-f", folder / "haproxy.cfg")
+
+    balancer = Balancer(*ports)
+    with running("haproxy", "-db", "-f", folder / "haproxy.cfg"), balancer.http:
+        wait_until(lambda: balancer.column("check_status") == ["L7OK"] * 3)
+        yield balancer
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    with serving("--backend=sim") as node:
+        yield node
+
+
+@pytest.fixture
+def nodes(simulated):
+    with serving() as first, serving("--drain-seconds=600") as second:
+        yield first, second, simulated
+        second.process.kill()
+
+
+@contextlib.contextmanager
+def callers(url):
+    """Four clients with default settings check their answers. Yields a count of calls by engine."""
+    answered, stop = Counter(), threading.Event()
+
+    def call(seed):
+        random = np.random.default_rng(seed)
+        with Client(url, api_key="") as mill:
+            for turn in itertools.takewhile(lambda _: not stop.wait(0.05), range(5000)):
+                if seed == 0:  # too long for HAProxy to replay
+                    message = random.bytes(BUFFER_BYTES + 1000)
+                    assert mill.hash(message) == ringmill.digest(message)
+                elif turn % 2:
+                    message = random.bytes(random.integers(1000))
+                    assert mill.hash(message) == ringmill.digest(message)
+                else:
+                    a, b = random.integers(RING.q, size=(2, RING.n))
+                    assert_array_equal(mill.ring("ml-dsa").multiply(a, b), RING.multiply(a, b))
+                answered.update(mill.last_answer.backends)
+
+    with ThreadPoolExecutor(4) as pool:
+        running_callers = [pool.submit(call, seed) for seed in range(4)]
+        try:
+            yield answered
+        finally:
+            stop.set()
+            for caller in running_callers:
+                caller.result()
+
+
+def test_callers_see_nothing_when_one_node_is_killed_and_one_freezes(nodes, tmp_path):
+    killed, frozen, simulated = nodes
+
+    def wait_for_more(backend):
+        enough = answered[backend] + 10
+        wait_until(lambda: answered[backend] >= enough)
+
+    with balancing(tmp_path, nodes) as balancer, callers(balancer.url) as answered:
+        wait_until(lambda: all(node.metric("items_total") >= 5 for node in nodes))
+        with killed.paused():  # so that it dies with requests in hand
+            wait_until(lambda: int(balancer.column("scur")[0]) > 0)
+            killed.process.kill()
+        balancer.wait_for("DOWN", "UP", "UP")
+        wait_for_more("cpu")
+
+        with frozen.paused():
+            wait_until(lambda: int(balancer.column("scur")[1]) > 0)
+            balancer.wait_for("DOWN", "DOWN", "UP")
+            wait_until(lambda: balancer.column("scur")[1] == "0")
+            wait_for_more("sim")
+        balancer.wait_for("DOWN", "UP", "UP")
+        wait_for_more("cpu")
+    assert "ERROR" not in frozen.log + simulated.log
+
+
+def test_haproxy_replays_what_fits_its_buffer_and_the_client_the_rest(nodes, tmp_path):
+    # The first node is always tried first, and is never found to be down.
+    changes = [("balance leastconn", "balance first"), ("fall 2", "fall 1000")]
+    fits, too_long = bytes(BUFFER_BYTES - 2048), bytes(BUFFER_BYTES)
+    with balancing(tmp_path, nodes, *changes) as balancer, nodes[0].paused():
+        reply = balancer.http.post(HASH, content=fits)
+        assert reply.json()["digest"] == ringmill.digest(fits).hex()
+        assert balancer.http.post(HASH, content=too_long).status_code == 504
+
+        with ThreadPoolExecutor(1) as pool, Client(balancer.url, api_key="") as mill:
+            digest = pool.submit(mill.hash, too_long)
+            wait_until(lambda: balancer.column("stot")[0] == "4")  # its second attempt
+            nodes[0].process.send_signal(signal.SIGCONT)
+            assert digest.result() == ringmill.digest(too_long)
+
+
+def test_a_draining_node_gets_no_new_work_and_finishes_its_upload(nodes, tmp_path):
+    draining, part = nodes[1], bytes(2 * BUFFER_BYTES)
+
+    def upload():
+        yield part
+        wait_until(lambda: balancer.column("scur")[1] == "1")
+        draining.process.send_signal(signal.SIGTERM)
+        while balancer.column("status")[1] != "DOWN":
+            sent.append(part)
+            yield part
+
+    changes = [("balance leastconn", "balance first")]
+    sent = [part]
+    with balancing(tmp_path, nodes, *changes) as balancer:
+        nodes[0].process.kill()
+        balancer.wait_for("DOWN", "UP", "UP")
+        reply = balancer.http.post(HASH, content=upload())
+        assert reply.json()["digest"] == ringmill.digest(b"".join(sent)).hex()
+        assert balancer.http.post(HASH).headers["ringmill-backend"] == "sim"
+
+
+def test_what_describes_one_node_is_not_balanced(simulated, tmp_path):
+    with balancing(tmp_path, [simulated] * 3) as balancer:
+        assert balancer.http.get("/").headers["location"] == "/docs"
+        assert balancer.http.get("/metrics").status_code == 404
+        assert (
+            "haproxy_server_status" in balancer.http.get(f"{balancer.statistics_url}/metrics").text
+        )
+        # When every node refuses, the caller gets the last one's reason.
+        refusal = balancer.http.post(HASH, params={"backend": "fpga"})
+        assert refusal.json()["code"] == "backend_unavailable"
