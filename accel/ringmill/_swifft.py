@@ -58,11 +58,10 @@ def residues(blocks: Buffer, m: int, key: ArrayLike) -> NDArray[np.uint16]:
 
 
 def _flat_bytes(blocks: Buffer, size: int, name: str) -> NDArray[np.uint8]:
+    _checked_blocks(blocks, size, name)
     try:
-        view = memoryview(_checked_blocks(blocks, size, name))  # type: ignore[arg-type]
+        view = memoryview(blocks)  # type: ignore[arg-type, unused-ignore]
     except TypeError:
-        if isinstance(blocks, np.ndarray):
-            raise
         raise TypeError(
             f"{name} must be bytes or another buffer, not {type(blocks).__name__}."
         ) from None

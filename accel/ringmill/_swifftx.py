@@ -34,9 +34,8 @@ class Swifftx:
         self, data: Buffer = b"", salt: Buffer | None = None, *, usedforsecurity: bool = True
     ) -> None:
         self._hasher = _swifftx_native.Hasher(
-            _simd.active(), 8 * self.digest_size, DEFAULT_SALT if salt is None else salt
+            _simd.active(), 8 * self.digest_size, DEFAULT_SALT if salt is None else salt, data
         )
-        self._hasher.update(data)
 
     def update(self, data: Buffer, /) -> None:
         """Append the bytes of any buffer to the message."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -40,12 +41,15 @@ def fan_out(work: Callable[[int, int], object], count: int, threads: int, grain:
     if threads == 1 or slice_count <= 1:
         work(0, count)
         return
-    threads = min(threads, slice_count, os.cpu_count() or threads)
+    threads = min(threads, slice_count, len(os.sched_getaffinity(0)))
     slices = iter(list(pairwise(count * i // slice_count for i in range(slice_count + 1))))
 
     def take_slices() -> None:
-        for start, stop in slices:
-            work(start, stop)
+        try:
+            for start, stop in slices:
+                work(start, stop)
+        finally:
+            deque(slices, maxlen=0)  # after an error or Ctrl-C, no thread begins another
 
     with ThreadPoolExecutor(threads, "ringmill") as pool:
         others = [pool.submit(take_slices) for _ in range(threads - 1)]

@@ -129,7 +129,7 @@ std::uint64_t cost_in_bytes(const std::vector<Message>& messages) {
   return cost;
 }
 
-// Puts the digests of messages[start:stop] in the same places of `digests`.
+// Puts the digests of objects[start:stop] in the same places of `digests`.
 void hash_objects(const std::string& set, const py::tuple& objects, std::size_t start,
                   std::size_t stop, py::handle salt, unsigned digest_bits, py::list& digests) {
   const Parameters parameters = parameters_of(set, digest_bits, salt);
@@ -160,6 +160,9 @@ void hash_objects(const std::string& set, const py::tuple& objects, std::size_t 
     }
     for (std::size_t n = 0; n < messages.size(); ++n) {
       digests[start + n] = bytes_of(joined.data() + n * size, size);
+    }
+    if (PyErr_CheckSignals() != 0) {
+      throw py::error_already_set();
     }
   }
 }
@@ -326,8 +329,11 @@ void define(py::module_& module) {
   module.def("smooth", smooth_chainings);
   module.def("pack", pack_rows);
   py::class_<LockedHasher>(module, "Hasher")
-      .def(py::init([](const std::string& set, unsigned digest_bits, py::handle salt) {
-        return std::make_unique<LockedHasher>(Hasher(parameters_of(set, digest_bits, salt)));
+      .def(py::init([](const std::string& set, unsigned digest_bits, py::handle salt,
+                       py::handle data) {
+        auto hasher = std::make_unique<LockedHasher>(Hasher(parameters_of(set, digest_bits, salt)));
+        hasher->update(data);
+        return hasher;
       }))
       .def("update", &LockedHasher::update)
       .def("digest", &LockedHasher::digest)

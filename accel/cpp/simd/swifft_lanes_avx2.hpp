@@ -1,4 +1,4 @@
-// SWIFFT's vector operations on AVX2. swifftx/vector_kernels.cpp says what each must do.
+// SWIFFT's vector operations on AVX2. swifftx/vector_lanes.hpp says what each must do.
 //
 // A row interleaves two words, so that one vpmaddwd weighs both and adds them.
 #pragma once
@@ -7,8 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
-
-#include "simd/swifft_lanes_inline.hpp"
+#include <cstring>
 
 namespace ringmill::simd::swifft_lanes {
 
@@ -16,81 +15,121 @@ constexpr std::size_t kWordsAtOnce = 2;
 
 using Shares = __m256i;  // for each column and word, the bytes x_k and x_(k+4)
 using Row = __m256i;
-using Sums = __m256i;
+using Sums = std::int32_t __attribute__((vector_size(32)));  // as __m256i, GCC copies them about
 using Bytes = __m256i;
 
-// With the halves of its entries swapped, x_(k+4) blends with x_k and no lane need be crossed.
-constexpr std::size_t slot_of(std::size_t upper, std::size_t column) { return column ^ 4 * upper; }
+constexpr std::size_t kEntryStride = 32;
 
-template <class Entry>
-RINGMILL_LANE_FUNCTION Shares gather(Entry entry) {
-  const auto spread = [&entry](std::size_t word, std::size_t upper) {
-    return _mm256_broadcastq_epi64(
-        _mm_loadl_epi64(reinterpret_cast<const __m128i*>(entry(word, upper))));
-  };
-  const __m256i first = _mm256_blend_epi32(spread(0, 0), spread(0, 1), 0x5a);
-  const __m256i second = _mm256_blend_epi32(spread(1, 0), spread(1, 1), 0x5a);
-  const __m256i order = _mm256_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15,  //
-                                         4, 0, 12, 8, 5, 1, 13, 9, 6, 2, 14, 10, 7, 3, 15, 11);
-  return _mm256_shuffle_epi8(_mm256_blend_epi32(first, second, 0xcc), order);
+// One aligned load brings a byte's entries for four positions, with columns 0 to 3 in the low
+// lane. The two unpacks that interleave bytes and words then pick the position at no extra cost.
+constexpr std::size_t place_of(std::size_t position, std::size_t column) {
+  return position % 2 * 256 * kEntryStride + column / 4 * 16 + position / 2 * 4 + column % 4;
 }
 
-RINGMILL_LANE_FUNCTION Row sum(Shares shares) {
+struct Words {
+  std::uint64_t first, second;
+};
+
+[[gnu::always_inline]] inline Words load_words(const std::uint8_t* bytes) {
+  std::uint64_t first = 0;
+  std::uint64_t second = 0;
+  std::memcpy(&first, bytes, 8);
+  std::memcpy(&second, bytes + 8, 8);
+  return {first, second};
+}
+
+// Loads run out first, so bytes come from a register. Compilers would take more steps.
+template <std::size_t kPosition, bool kSubstitute>
+[[gnu::always_inline]] inline __m256i gather_word(std::uint64_t& word, const std::uint8_t* table,
+                                                  const std::uint16_t* sbox) {
+  std::size_t lower = 0;
+  std::size_t upper = 0;
+  if constexpr (kSubstitute) {
+    asm("movzbl %b2, %k0; movzbl %h2, %k1" : "=&r"(lower), "=R"(upper) : "Q"(word));
+    if constexpr (kPosition < 6) {
+      asm("shrq $16, %0" : "+Q"(word));
+    }
+    lower = sbox[lower];
+    upper = sbox[upper];
+  } else {
+    asm("rorx %2, %1, %0" : "=r"(lower) : "r"(word), "i"((8 * kPosition + 59) % 64));
+    asm("rorx %2, %1, %0" : "=r"(upper) : "r"(word), "i"(8 * kPosition + 3));
+    lower &= 255 * kEntryStride;
+    upper &= 255 * kEntryStride;
+  }
+  const __m256i x = *reinterpret_cast<const __m256i*>(table + lower);
+  const __m256i y = *reinterpret_cast<const __m256i*>(table + place_of(1, 0) + upper);
+  return kPosition < 4 ? _mm256_unpacklo_epi8(x, y) : _mm256_unpackhi_epi8(x, y);
+}
+
+template <std::size_t kPosition, bool kSubstitute>
+[[gnu::always_inline]] inline Shares gather(Words& words, const std::uint8_t* table,
+                                            const std::uint16_t* sbox) {
+  const __m256i a = gather_word<kPosition, kSubstitute>(words.first, table, sbox);
+  const __m256i b = gather_word<kPosition, kSubstitute>(words.second, table, sbox);
+  return kPosition % 4 == 0 ? _mm256_unpacklo_epi16(a, b) : _mm256_unpackhi_epi16(a, b);
+}
+
+[[gnu::always_inline]] inline Row sum(Shares shares) {
   return _mm256_maddubs_epi16(shares, _mm256_set1_epi8(1));
 }
 
 template <int kShift>
-RINGMILL_LANE_FUNCTION Row difference(Shares shares) {
+[[gnu::always_inline]] inline Row difference(Shares shares) {
   constexpr int kFactor = 1 << kShift;
   return _mm256_maddubs_epi16(shares, _mm256_set1_epi16(kFactor - 256 * kFactor));
 }
 
-RINGMILL_LANE_FUNCTION Row add(Row a, Row b) { return _mm256_add_epi16(a, b); }
-RINGMILL_LANE_FUNCTION Row subtract(Row a, Row b) { return _mm256_sub_epi16(a, b); }
-RINGMILL_LANE_FUNCTION Row times_16(Row a) { return _mm256_slli_epi16(a, 4); }
+[[gnu::always_inline]] inline Row add(Row a, Row b) { return _mm256_add_epi16(a, b); }
+[[gnu::always_inline]] inline Row subtract(Row a, Row b) { return _mm256_sub_epi16(a, b); }
+[[gnu::always_inline]] inline Row times_16(Row a) { return _mm256_slli_epi16(a, 4); }
 
-RINGMILL_LANE_FUNCTION Row load_row(const std::int16_t* values) {
+[[gnu::always_inline]] inline Row load_row(const std::int16_t* values) {
   return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(values));
 }
 
-RINGMILL_LANE_FUNCTION Sums load_sums(const std::int32_t* values) {
-  return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(values));
+[[gnu::always_inline]] inline Sums load_sums(const std::int32_t* values) {
+  return *reinterpret_cast<const Sums*>(values);
 }
 
-RINGMILL_LANE_FUNCTION Sums multiply_add(Sums sums, Row a, Row b) {
-  sums = _mm256_add_epi32(sums, _mm256_madd_epi16(a, b));
+[[gnu::always_inline]] inline Sums multiply_add(Sums sums, Row a, Row b) {
+  sums += reinterpret_cast<Sums>(_mm256_madd_epi16(a, b));
   // Left free to reorder a long sum, GCC computes all the products first, and spills them.
   asm("" : "+x"(sums));
   return sums;
 }
 
 // Returns the residues of a and b, ordered a0-3, b0-3, a4-7, b4-7.
-RINGMILL_LANE_FUNCTION __m256i reduce(Sums a, Sums b) {
-  // 256 = -1, so the alternating sum of the bytes is congruent: t in [-510, 510].
-  const auto fold = [](Sums x) {
-    return _mm256_madd_epi16(difference<0>(x), _mm256_set1_epi16(1));
-  };
-  const __m256i t = _mm256_packs_epi32(fold(a), fold(b));
-  // With t = 257 q + r, 255 t = 255 r - q modulo 2^16: r / 257 as a fraction, a little off.
-  const __m256i fraction =
-      _mm256_sub_epi16(_mm256_slli_epi16(t, 8), _mm256_sub_epi16(t, _mm256_set1_epi16(128)));
+[[gnu::always_inline]] inline __m256i reduce(Sums a, Sums b) {
+  const __m256i order = _mm256_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15,  //
+                                         0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+  const __m256i a_halves = _mm256_shuffle_epi8(reinterpret_cast<__m256i>(a), order);
+  const __m256i b_halves = _mm256_shuffle_epi8(reinterpret_cast<__m256i>(b), order);
+  // 2^16 = 1 and 2^8 = -1, so t is congruent, in [-2^12 - 255, -1].
+  const __m256i t = add(_mm256_unpackhi_epi64(a_halves, b_halves),
+                        difference<0>(_mm256_unpacklo_epi64(a_halves, b_halves)));
+  // With t = 257 q + r, 255 t = 255 r - q modulo 2^16: the fraction r / 257, a little over.
+  const __m256i fraction = subtract(_mm256_slli_epi16(t, 8), t);
   return _mm256_mulhi_epu16(fraction, _mm256_set1_epi16(257));
 }
 
-RINGMILL_LANE_FUNCTION void store_residues(const Sums* sums, std::uint16_t* residues) {
-  for (std::size_t half = 0; half < 2; ++half) {
-    const __m256i both = reduce(sums[2 * half], sums[2 * half + 1]);
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(residues + 16 * half),
+[[gnu::always_inline]] inline void store_residues(const Sums* sums, std::uint16_t* residues) {
+#pragma GCC unroll 4
+  for (std::size_t pair = 0; pair < 4; ++pair) {
+    const __m256i both = reduce(sums[2 * pair], sums[2 * pair + 1]);
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(residues + 16 * pair),
                         _mm256_permute4x64_epi64(both, 0xd8));
   }
 }
 
-RINGMILL_LANE_FUNCTION unsigned store_packed(const Sums* sums, std::uint8_t* packed) {
+// Packs four groups, given as two results of `reduce`, and returns their top bits.
+[[gnu::always_inline]] inline unsigned store_four_packed(__m256i first, __m256i second,
+                                                         std::uint8_t* packed) {
   // Two residues make a digit in base B = 257^2, and a group is d0 + d1 B + d2 B^2 + d3 B^3.
-  constexpr std::uint64_t kBase = 257 * 257;
+  constexpr auto kBase = std::uint64_t{257} * 257;
   const __m256i weights = _mm256_set1_epi32(257 << 16 | 1);
-  const __m256i first = _mm256_madd_epi16(reduce(sums[0], sums[1]), weights);
-  const __m256i second = _mm256_madd_epi16(reduce(sums[2], sums[3]), weights);
+  first = _mm256_madd_epi16(first, weights);
+  second = _mm256_madd_epi16(second, weights);
   const __m256i d0_d1 = _mm256_inserti128_si256(first, _mm256_castsi256_si128(second), 1);
   const __m256i d2_d3 = _mm256_permute2x128_si256(first, second, 0x31);
   const __m256i d3 = _mm256_srli_epi64(d2_d3, 32);
@@ -108,10 +147,17 @@ RINGMILL_LANE_FUNCTION unsigned store_packed(const Sums* sums, std::uint8_t* pac
   return _mm256_movemask_pd(_mm256_castsi256_pd(top_bits));
 }
 
-RINGMILL_LANE_FUNCTION Bytes load_bytes(const std::uint8_t* bytes) {
+[[gnu::always_inline]] inline unsigned store_packed(const Sums* sums, std::uint8_t* packed) {
+  const __m256i residues[4] = {reduce(sums[0], sums[1]), reduce(sums[2], sums[3]),
+                               reduce(sums[4], sums[5]), reduce(sums[6], sums[7])};
+  const unsigned low = store_four_packed(residues[0], residues[1], packed);
+  return low | store_four_packed(residues[2], residues[3], packed + 32) << 4;
+}
+
+[[gnu::always_inline]] inline Bytes load_bytes(const std::uint8_t* bytes) {
   return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes));
 }
 
-RINGMILL_LANE_FUNCTION Bytes add_bytes(Bytes a, Bytes b) { return _mm256_add_epi8(a, b); }
+[[gnu::always_inline]] inline Bytes add_bytes(Bytes a, Bytes b) { return _mm256_add_epi8(a, b); }
 
 }  // namespace ringmill::simd::swifft_lanes

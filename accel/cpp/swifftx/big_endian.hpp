@@ -4,8 +4,7 @@
 
 namespace ringmill::swifftx {
 
-// Static, so that the linker cannot give baseline code a copy that was compiled for SIMD.
-static inline void store_big_endian(std::uint64_t value, std::uint8_t* bytes) {
+inline void store_big_endian(std::uint64_t value, std::uint8_t* bytes) {
   for (int i = 0; i < 8; ++i) {
     bytes[i] = value >> (56 - 8 * i);
   }

@@ -1,194 +1,46 @@
-// The kernels on SIMD lanes: one text for AVX2 and NEON. portable_kernels.cpp has the mathematics.
-//
-// The 64 values of a transform are 8 rows of 8 columns. An instruction set supplies:
-//
-//   kWordsAtOnce     how many words share a Row; they are called a bundle here
-//   Shares, gather   the table entries x_k and x_(k+4) of a bundle, as bytes; slot_of orders them
-//   sum, difference  a Row of x_k + x_(k+4), or of (x_k - x_(k+4)) << shift
-//   Row              8 columns by kWordsAtOnce 16-bit values: add, subtract, times_16, load_row
-//   Sums             8 columns of 32 bits: load_sums; multiply_add, which also adds across words
-//   store_residues   four Sums in [0, 2^28), as 32 residues
-//   store_packed     the same as 32 packed bytes; it returns the four top bits
-//   Bytes            a register of them: load_bytes, add_bytes
-//
-// This file alone is compiled with the SIMD flags. It uses no template or inline function that
-// another file might, because the linker keeps one copy of those, and it could be this file's.
-#include <cassert>
+// The kernels on vector lanes: one text for AVX2 and NEON.
 #include <cstring>
 
-#include "swifftx/big_endian.hpp"
-#include "swifftx/constants.hpp"
 #include "swifftx/kernels.hpp"
-
-#if defined(RINGMILL_HAS_AVX2)
-#include "simd/swifft_lanes_avx2.hpp"
-#else
-#include "simd/swifft_lanes_neon.hpp"
-#endif
+#include "swifftx/vector_smoothing.hpp"
+#include "swifftx/vector_swifft.hpp"
 
 namespace ringmill::swifftx {
+namespace vector {
 namespace {
 
-using namespace simd::swifft_lanes;
-
-constexpr std::size_t kBundleSize = kWordsAtOnce * kWordSize;
-
-constexpr std::size_t bundles_in(std::size_t bytes) {
-  return (bytes + kBundleSize - 1) / kBundleSize;
-}
-
-constexpr std::size_t kBundles = bundles_in(kBlockSize);
-constexpr std::size_t kOuterBundles = bundles_in(kOuterRows * kWordSize);
-
-// The first eight evaluations of every byte at every position, in 16 KB.
-//
-// One evaluation takes 256 of the 257 residues as the byte varies. An offset moves the missing
-// one to 256, so that entries fit in bytes. A Key's `start` takes the offsets out again.
-struct alignas(64) ByteTable {
-  Byte entries[kWordSize][256][8]{};
-
-  ByteTable() {
-    for (std::size_t position = 0; position < kWordSize; ++position) {
-      for (std::size_t column = 0; column < 8; ++column) {
-        fill(position, column);
-      }
-    }
-  }
-
-  void fill(std::size_t position, std::size_t column) {
-    int residues[256];
-    int total = 0;  // minus the missing residue, as all 257 add up to 0
-    for (std::size_t value = 0; value < 256; ++value) {
-      residues[value] = byte_evaluation(position, value, column);
-      total += residues[value];
-    }
-    for (std::size_t value = 0; value < 256; ++value) {
-      const int entry = (residues[value] + total + 256) % kModulus;
-      assert(entry < 256);
-      entries[position][value][slot_of(position % 2, column)] = entry;
-    }
-  }
-};
-
-struct Transform {
-  Row rows[8];
-};
-
-// Evaluates a bundle, after the S-box if so asked. Gives |y| <= 85 * 255, not reduced.
-template <bool kSubstitute = false>
-RINGMILL_LANE_FUNCTION Transform transform(const ByteTable& table, const Byte* bundle) {
-  const auto shares_at = [&table, bundle](std::size_t position) {
-    return gather([&table, bundle, position](std::size_t word, std::size_t upper) {
-      const Byte value = bundle[kWordSize * word + position + upper];
-      return table.entries[position + upper][kSubstitute ? kSbox[value] : value];
-    });
-  };
-  Transform y;
-  const auto butterfly = [&y](std::size_t row, Row even_terms, Row odd_terms) {
-    y.rows[row] = add(even_terms, odd_terms);
-    y.rows[row + 4] = subtract(even_terms, odd_terms);
-  };
-  const Shares x0 = shares_at(0);
-  const Shares x2 = shares_at(2);
-  const Shares x1 = shares_at(4);
-  const Shares x3 = shares_at(6);
-  butterfly(0, add(sum(x0), sum(x2)), add(sum(x1), sum(x3)));
-  butterfly(2, subtract(sum(x0), sum(x2)), times_16(subtract(sum(x1), sum(x3))));
-  const Row d0 = difference<0>(x0);
-  const Row d2 = difference<4>(x2);
-  const Row d1 = difference<2>(x1);
-  const Row d3 = difference<2>(x3);
-  butterfly(1, add(d0, d2), add(d1, times_16(d3)));
-  butterfly(3, subtract(d0, d2), add(times_16(d1), d3));
-  return y;
-}
-
-// A key as the lanes want it: centred, in rows of bundles, and zero past its last word.
-struct alignas(64) Key {
-  std::int16_t weights[kBundles][8][8 * kWordsAtOnce]{};
-};
-
-// Where the sums begin. It keeps them in [0, 2^28): they move by 32 * 128 * 85 * 255 < 2^27.
-struct alignas(64) Start {
-  std::int32_t sums[8][8]{};
-};
-
-struct Totals {
-  Sums rows[8];
-};
-
-RINGMILL_LANE_FUNCTION Totals begin(const Start& start) {
-  Totals totals;
-#pragma GCC unroll 8
-  for (std::size_t row = 0; row < 8; ++row) {
-    totals.rows[row] = load_sums(start.sums[row]);
-  }
-  return totals;
-}
-
-RINGMILL_LANE_FUNCTION void accumulate(Totals& totals, const Transform& y, const Key& key,
-                                       std::size_t bundle) {
-#pragma GCC unroll 8
-  for (std::size_t row = 0; row < 8; ++row) {
-    totals.rows[row] =
-        multiply_add(totals.rows[row], y.rows[row], load_row(key.weights[bundle][row]));
-  }
-}
-
-void swifft_block(const ByteTable& table, const Key& key, const Start& start, const Byte* block,
-                  std::size_t size, Residue* residues) {
-  Byte padded[kBlockSize];
-  if (size % kBundleSize != 0) {
-    std::memcpy(padded, block, size);
-    std::memset(padded + size, 0, kWordSize);
-    block = padded;
-  }
-  Totals totals = begin(start);
-  for (std::size_t bundle = 0; bundle < bundles_in(size); ++bundle) {
-    accumulate(totals, transform(table, block + bundle * kBundleSize), key, bundle);
-  }
-  store_residues(totals.rows, residues);
-  store_residues(totals.rows + 4, residues + kDegree / 2);
-}
-
-void fill_key(Key& key, const Residue* residues, std::size_t words) {
-  for (std::size_t word = 0; word < words; ++word) {
-    for (std::size_t i = 0; i < kDegree; ++i) {
-      const int residue = residues[kDegree * word + i];
-      key.weights[word / kWordsAtOnce][i / 8][i % 8 * kWordsAtOnce + word % kWordsAtOnce] =
-          residue > 128 ? residue - kModulus : residue;
-    }
-  }
-}
-
-// Finds the start that makes a block of zeros come out as zero. It is not returned by value,
-// because GCC for 32-bit ARM misaligns such a temporary.
-void fill_start(Start& start, const ByteTable& table, const Key& key, std::size_t words) {
-  for (std::size_t i = 0; i < kDegree; ++i) {
-    start.sums[i / 8][i % 8] = kModulus << 19;
-  }
-  const Byte zeros[kBlockSize]{};
-  Residue excess[kDegree];
-  swifft_block(table, key, start, zeros, words * kWordSize, excess);
-  for (std::size_t i = 0; i < kDegree; ++i) {
-    start.sums[i / 8][i % 8] -= excess[i];
-  }
-}
+// The outer layer's input is three packed results and then a word that begins with their top
+// bits. Only that word's first half is read: the rest is constant.
+constexpr std::size_t kTopsAt = kKeyCount * kDegree;
+constexpr std::size_t kJoinedSize = kTopsAt + kBundleSize;
 
 struct Tables {
   ByteTable bytes;
   Key keys[kKeyCount];
   Start starts[kKeyCount];
-  Key outer_key;
   Start outer_start;
 
   Tables() {
     for (std::size_t s = 0; s < kKeyCount; ++s) {
-      fill_key(keys[s], standard_key(s), kKeyRows);
-      fill_start(starts[s], bytes, keys[s], kKeyRows);
+      prepare(bytes, standard_key(s), kKeyRows, keys[s], starts[s]);
     }
-    fill_key(outer_key, standard_key(0), kOuterRows);
-    fill_start(outer_start, bytes, outer_key, kOuterRows);
+    const Byte zeros[kJoinedSize]{};
+    Byte substituted[kOuterRows * kWordSize];
+    std::memset(substituted, kSbox[0], sizeof substituted);
+    Residue wanted[kDegree];
+    kPortableKernels.swifft(standard_key(0), kOuterRows, substituted, 1, wanted);
+    outer_start.calibrate(outer_totals(zeros), wanted);
+  }
+
+  [[gnu::always_inline]] Totals outer_totals(const Byte* joined) const {
+    constexpr std::size_t kLast = kTopsAt / kBundleSize;
+    Totals totals = outer_start.totals();
+    for (std::size_t bundle = 0; bundle < kLast; ++bundle) {
+      accumulate(totals, transform<true>(bytes, joined + bundle * kBundleSize), keys[0], bundle);
+    }
+    Words tops = load_words(joined + kTopsAt);
+    accumulate(totals, transform_first_half<true>(bytes, tops), keys[0], kLast);
+    return totals;
   }
 };
 
@@ -197,187 +49,203 @@ const Tables& shared_tables() {
   return tables;
 }
 
+// Eight bundles of eight rows each.
+constexpr std::size_t kSquareSize = 8 * kBundleSize;
+constexpr std::size_t kSquares = kBlockSize / kSquareSize;
+
+// Compresses a series of blocks, as a pipeline.
+//
+// The inner layer has more totals than there are registers, so it stores a square of transforms
+// and weighs that a row at a time. Transforms wait on look-ups and weighing on multipliers, so
+// each step weighs one square while it transforms the next, which takes the freed places and so
+// lies transposed. That leaves room in a 32 KB cache for the 28 KB of tables.
+//
+// A block is read from its end, so the chaining value is needed last. The next block's top square
+// is transformed before the outer layer, whose result it does not need.
+//
+// The parts are not inlined, so that each has all the registers.
+class Compressor {
+ public:
+  // Reads the first block's top square.
+  explicit Compressor(const Byte* block) { step<0, false, true>(block); }
+
+  // Reads the rest of the block.
+  template <std::size_t kSquare = kSquares - 1>
+  void read_rest(const Byte* block) {
+    if constexpr (kSquare > 0) {
+      step<kSquare, true, true>(block);
+      read_rest<kSquare - 1>(block);
+    }
+  }
+
+  // Writes 64 bytes of the result and returns the last. Reads the top square of `next`, if any.
+  Byte finish(const Byte* next, Byte* chaining) {
+    if (next != nullptr) {
+      step<0, true, true>(next);
+    } else {
+      step<0, true, false>(nullptr);
+    }
+    join();
+    return outer_layer(chaining);
+  }
+
+ private:
+  // Weighs square kSquare, and transforms the one below it, or the top one after the lowest.
+  template <std::size_t kSquare, bool kWeigh, bool kTransform>
+  [[gnu::noinline]] void step(const Byte* block) {
+    constexpr std::size_t kNextTop = (kSquare == 0 ? kSquares : kSquare) * 8 - 1;
+    const Tables& tables = tables_;
+    for (std::size_t row = 0; row < 8; ++row) {
+      Sums sums[kKeyCount]{};
+      if constexpr (kWeigh) {
+#pragma GCC unroll 3
+        for (std::size_t s = 0; s < kKeyCount; ++s) {
+          sums[s] = kSquare == kSquares - 1 ? load_sums(tables.starts[s].sums[row])
+                                            : totals_[s].rows[row];
+        }
+      }
+      if constexpr (kTransform) {
+        Words words = load_words(block + (kNextTop - row) * kBundleSize);
+        const Shares x0 = tables.bytes.look_up<0>(words);
+        weigh<kSquare, kWeigh>(tables, row, 0, 2, sums);
+        const Shares x2 = tables.bytes.look_up<2>(words);
+        weigh<kSquare, kWeigh>(tables, row, 2, 4, sums);
+        const Shares x1 = tables.bytes.look_up<4>(words);
+        weigh<kSquare, kWeigh>(tables, row, 4, 6, sums);
+        const Shares x3 = tables.bytes.look_up<6>(words);
+        weigh<kSquare, kWeigh>(tables, row, 6, 8, sums);
+        Transform y = even_terms(x0, x2);
+        add_odd_terms(y, x1, x3);
+#pragma GCC unroll 8
+        for (std::size_t k = 0; k < 8; ++k) {
+          stored<kSquare>(row, k) = y.rows[k];
+        }
+      } else {
+        weigh<kSquare, kWeigh>(tables, row, 0, 8, sums);
+      }
+      if constexpr (kWeigh) {
+#pragma GCC unroll 3
+        for (std::size_t s = 0; s < kKeyCount; ++s) {
+          totals_[s].rows[row] = sums[s];
+        }
+      }
+    }
+  }
+
+  // A row of a square's k-th bundle from the top.
+  template <std::size_t kSquare>
+  [[gnu::always_inline]] Row& stored(std::size_t row, std::size_t k) {
+    return kSquare % 2 == 0 ? square_[k][row] : square_[row][k];
+  }
+
+  template <std::size_t kSquare, bool kWeigh>
+  [[gnu::always_inline]] void weigh(const Tables& tables, std::size_t row, std::size_t first,
+                                    std::size_t stop, Sums* sums) {
+#pragma GCC unroll 8
+    for (std::size_t k = first; k < stop; ++k) {
+      if constexpr (kWeigh) {
+        const Row y = stored<kSquare>(row, k);
+#pragma GCC unroll 3
+        for (std::size_t s = 0; s < kKeyCount; ++s) {
+          const Row weights = load_row(tables.keys[s].weights[8 * kSquare + 7 - k][row]);
+          sums[s] = multiply_add(sums[s], y, weights);
+        }
+      }
+    }
+  }
+
+  [[gnu::noinline]] void join() {
+    std::uint64_t tops = 0;
+#pragma GCC unroll 3
+    for (std::size_t s = 0; s < kKeyCount; ++s) {
+      tops |= store_packed(totals_[s].rows, joined_ + kDegree * s) << 8 * s;
+    }
+    std::memcpy(joined_ + kTopsAt, &tops, sizeof tops);
+  }
+
+  [[gnu::noinline]] Byte outer_layer(Byte* chaining) {
+    return store_packed(tables_.outer_totals(joined_).rows, chaining);
+  }
+
+  alignas(64) Row square_[8][8];
+  Totals totals_[kKeyCount];
+  Byte joined_[kJoinedSize]{};
+  const Tables& tables_ = shared_tables();
+};
+
 void swifft(const Residue* key_residues, std::size_t rows, const Byte* blocks, std::size_t count,
             Residue* residues) {
   const ByteTable& table = shared_tables().bytes;
   Key key;
-  fill_key(key, key_residues, rows);
   Start start;
-  fill_start(start, table, key, rows);
-  const std::size_t size = rows * kWordSize;
+  prepare(table, key_residues, rows, key, start);
   for (std::size_t n = 0; n < count; ++n) {
-    swifft_block(table, key, start, blocks + n * size, size, residues + n * kDegree);
+    const Totals totals = weigh_words(table, key, start, blocks + n * rows * kWordSize, rows);
+    store_residues(totals.rows, residues + n * kDegree);
   }
 }
-
-class Compressor {
- public:
-  // Takes in the block's bytes from `first` to `stop`, which are at `bytes`.
-  [[gnu::always_inline]] void take(std::size_t first, std::size_t stop, const Byte* bytes) {
-    for (std::size_t bundle = first / kBundleSize; bundle < stop / kBundleSize; ++bundle) {
-      const Transform y = transform(tables_.bytes, bytes);
-#pragma GCC unroll 8
-      for (std::size_t row = 0; row < 8; ++row) {
-        y_[bundle].rows[row] = y.rows[row];
-      }
-      bytes += kBundleSize;
-    }
-  }
-
-  [[gnu::always_inline]] void inner_layer() {
-    unsigned tops[kKeyCount]{};
-    for (std::size_t half = 0; half < 2; ++half) {
-      Sums sums[kKeyCount][4];
-#pragma GCC unroll 12
-      for (std::size_t k = 0; k < 4 * kKeyCount; ++k) {
-        sums[k / 4][k % 4] = load_sums(tables_.starts[k / 4].sums[4 * half + k % 4]);
-      }
-      for (std::size_t bundle = 0; bundle < kBundles; ++bundle) {
-#pragma GCC unroll 4
-        for (std::size_t k = 0; k < 4; ++k) {
-          const Row y = y_[bundle].rows[4 * half + k];
-#pragma GCC unroll 3
-          for (std::size_t s = 0; s < kKeyCount; ++s) {
-            sums[s][k] = multiply_add(sums[s][k], y,
-                                      load_row(tables_.keys[s].weights[bundle][4 * half + k]));
-          }
-        }
-      }
-#pragma GCC unroll 3
-      for (std::size_t s = 0; s < kKeyCount; ++s) {
-        tops[s] |= store_packed(sums[s], joined_ + kDegree * s + 32 * half) << 4 * half;
-      }
-    }
-    for (std::size_t s = 0; s < kKeyCount; ++s) {
-      joined_[kDegree * kKeyCount + s] = tops[s];
-    }
-  }
-
-  [[gnu::always_inline]] void outer_layer(Byte* chaining) {
-    Totals totals = begin(tables_.outer_start);
-    for (std::size_t bundle = 0; bundle < kOuterBundles; ++bundle) {
-      accumulate(totals, transform<true>(tables_.bytes, joined_ + bundle * kBundleSize),
-                 tables_.outer_key, bundle);
-    }
-    const unsigned low = store_packed(totals.rows, chaining);
-    chaining[kDegree] = low | store_packed(totals.rows + 4, chaining + 32) << 4;
-  }
-
- private:
-  const Tables& tables_ = shared_tables();
-  alignas(64) Transform y_[kBundles];
-  alignas(64) Byte joined_[kOuterBundles * kBundleSize]{};
-};
-
-constexpr std::size_t kHeadSize = 80;
-constexpr std::size_t kMiddle = 160;
 
 void compress(const Byte* blocks, std::size_t count, Byte* chainings) {
   if (count == 0) {
     return;
   }
-  Compressor compressor;
-  compressor.take(0, kMiddle, blocks);
-  for (std::size_t n = 0; n < count; ++n) {
-    compressor.take(kMiddle, kBlockSize, blocks + n * kBlockSize + kMiddle);
-    compressor.inner_layer();
-    if (n + 1 < count) {
-      compressor.take(0, kMiddle, blocks + (n + 1) * kBlockSize);
-    }
-    compressor.outer_layer(chainings + n * kChainingSize);
+  Compressor compressor(blocks);
+  for (; count > 0; --count, blocks += kBlockSize, chainings += kChainingSize) {
+    compressor.read_rest(blocks);
+    chainings[kDegree] = compressor.finish(count > 1 ? blocks + kBlockSize : nullptr, chainings);
   }
 }
+
+// A block of a message. It is written in whole words, because a load that spans two recent stores
+// stalls.
+struct alignas(64) Block {
+  static constexpr std::size_t kTopAt = kBlockSize - kSquareSize;
+
+  Byte bytes[kBlockSize];
+
+  void write_top(const Byte* payload, std::uint64_t counter) {
+    std::memcpy(bytes + kTopAt, payload + (kTopAt - kChainingSize), kCounterAt - kTopAt);
+    const std::uint64_t big_endian = __builtin_bswap64(counter);
+    std::memcpy(bytes + kCounterAt, &big_endian, kCounterSize);
+  }
+
+  void write_rest(Byte last_of_chaining, const Byte* payload) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, payload, kWordSize);
+    word = word << 8 | last_of_chaining;
+    std::memcpy(bytes + kDegree, &word, kWordSize);
+    constexpr std::size_t kNext = kDegree + kWordSize;
+    std::memcpy(bytes + kNext, payload + (kNext - kChainingSize), kTopAt - kNext);
+  }
+};
 
 void absorb(Byte* chaining, std::uint64_t counter, const Byte* salt, const Byte* payloads,
             std::size_t count) {
   if (count == 0) {
     return;
   }
-  Compressor compressor;
-  alignas(64) Byte head[kHeadSize];
-  Byte tail[kCounterSize + kSaltSize];
-  std::memcpy(head, chaining, kChainingSize);
-  std::memcpy(tail + kCounterSize, salt, kSaltSize);
-  compressor.take(kHeadSize, kMiddle, payloads + (kHeadSize - kChainingSize));
-  for (std::size_t n = 0; n < count; ++n) {
-    const Byte* payload = payloads + n * kPayloadSize;
-    std::memcpy(head + kChainingSize, payload, kHeadSize - kChainingSize);
-    store_big_endian(counter + n * kPayloadBits, tail);
-    compressor.take(kMiddle, kCounterAt, payload + (kMiddle - kChainingSize));
-    compressor.take(kCounterAt, kBlockSize, tail);
-    compressor.take(0, kHeadSize, head);
-    compressor.inner_layer();
-    if (n + 1 < count) {
-      compressor.take(kHeadSize, kMiddle, payload + kPayloadSize + (kHeadSize - kChainingSize));
+  Block block;
+  std::memcpy(block.bytes, chaining, kDegree);
+  std::memcpy(block.bytes + kSaltAt, salt, kSaltSize);
+  block.write_top(payloads, counter);
+  Compressor compressor(block.bytes);
+  Byte last_of_chaining = chaining[kDegree];
+  for (; count > 0; --count, payloads += kPayloadSize) {
+    block.write_rest(last_of_chaining, payloads);
+    if (count > 1) {
+      counter += kPayloadBits;
+      block.write_top(payloads + kPayloadSize, counter);
     }
-    compressor.outer_layer(head);
+    compressor.read_rest(block.bytes);
+    last_of_chaining = compressor.finish(count > 1 ? block.bytes : nullptr, block.bytes);
   }
-  std::memcpy(chaining, head, kChainingSize);
-}
-
-// Each row of A1 times each polynomial of four bits, negated and then as it is. A window of 64
-// that begins k before the middle is that product times x^k, modulo x^64 + 1.
-struct alignas(64) SmoothingTable {
-  Byte products[kChainingSize / kWordSize + 1][16][2 * kDegree]{};
-
-  SmoothingTable() {
-    const Residue* row = standard_key(1);
-    for (auto& of_row : products) {
-      for (std::size_t nibble = 0; nibble < 16; ++nibble) {
-        for (std::size_t i = 0; i < kDegree; ++i) {
-          int sum = 0;
-          for (std::size_t k = 0; k < 4; ++k) {
-            sum += (nibble >> k & 1) * (i >= k ? row[i - k] : -row[kDegree + i - k]);
-          }
-          of_row[nibble][i] = -sum;
-          of_row[nibble][kDegree + i] = sum;
-        }
-      }
-      row += kDegree;
-    }
-  }
-};
-
-// Writes the first kSize bytes of the final transform.
-template <std::size_t kSize>
-void smooth_one(const SmoothingTable& table, const Byte* chaining, Byte* smoothed) {
-  constexpr std::size_t kRegisters = kSize / sizeof(Bytes);
-  Bytes sums[kRegisters]{};
-  const auto add_byte = [&](std::size_t word, std::size_t position) {
-    const unsigned value = chaining[kWordSize * word + position];
-    const Byte* low = table.products[word][value % 16] + kDegree - 8 * position;
-    const Byte* high = table.products[word][value / 16] + kDegree - 8 * position - 4;
-#pragma GCC unroll 4
-    for (std::size_t r = 0; r < kRegisters; ++r) {
-      const std::size_t at = r * sizeof(Bytes);
-      sums[r] = add_bytes(sums[r], add_bytes(load_bytes(low + at), load_bytes(high + at)));
-    }
-  };
-  for (std::size_t word = 0; word < kChainingSize / kWordSize; ++word) {
-#pragma GCC unroll 8
-    for (std::size_t position = 0; position < kWordSize; ++position) {
-      add_byte(word, position);
-    }
-  }
-  add_byte(kChainingSize / kWordSize, 0);
-  std::memcpy(smoothed, sums, kSize);
-}
-
-void smooth(const Byte* chainings, std::size_t count, std::size_t size, Byte* digests) {
-  static const SmoothingTable table;
-  for (std::size_t n = 0; n < count; ++n) {
-    Byte smoothed[kSmoothSize];
-    if (size <= kSmoothSize / 2) {
-      smooth_one<kSmoothSize / 2>(table, chainings + n * kChainingSize, smoothed);
-    } else {
-      smooth_one<kSmoothSize>(table, chainings + n * kChainingSize, smoothed);
-    }
-    std::memcpy(digests + n * size, smoothed, size);
-  }
+  std::memcpy(chaining, block.bytes, kDegree);
+  chaining[kDegree] = last_of_chaining;
 }
 
 }  // namespace
+}  // namespace vector
 
-const Kernels kVectorKernels{swifft, compress, absorb, smooth};
+const Kernels kVectorKernels{vector::swifft, vector::compress, vector::absorb, vector::smooth};
 
 }  // namespace ringmill::swifftx

@@ -1,0 +1,26 @@
+// The layer between the vector kernels and an instruction set.
+//
+// The 64 values of a transform are 8 rows of 8 columns. An instruction set supplies:
+//
+//   kWordsAtOnce       how many words share a Row; together they are a bundle
+//   place_of           where the byte table keeps an entry, plus kEntryStride times the byte
+//   Words, load_words  a bundle, from which gather takes two bytes of each word at a time
+//   Shares, gather     the entries x_k and x_(k+4) of those bytes, after the S-box if so asked
+//   sum, difference    a Row of x_k + x_(k+4), or of (x_k - x_(k+4)) << shift
+//   Row                8 columns of 16 bits for each word: load_row, add, subtract, times_16
+//   Sums               8 columns of 32 bits: load_sums; multiply_add, which adds across words too
+//   store_residues     eight Sums in [-2^28, -2^24), as 64 residues
+//   store_packed       the same as the first 64 bytes of their packing; it returns the last
+//   Bytes              a register of them: load_bytes, add_bytes
+//
+// Only files compiled with the SIMD flags may include this. They must use no template or inline
+// function that other files do: the linker keeps one copy of those, and it could be theirs.
+#pragma once
+
+#if defined(RINGMILL_HAS_AVX2)
+#include "simd/swifft_lanes_avx2.hpp"
+#else
+#include "simd/swifft_lanes_neon.hpp"
+#endif
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);

@@ -1,0 +1,196 @@
+"""What callers of the hashes rely on: hashlib's protocol, buffers and threads."""
+
+import array
+import copy
+import hashlib
+import hmac
+import mmap
+import random
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import ringmill
+from accel import swifftx_definition as definition
+from ringmill import _chain
+from ringmill._constants import DEFAULT_SALT, DIGEST_BITS
+
+MESSAGE = random.Random(0).randbytes(1024)
+START = _chain.initial_value(256)
+LONG_SIZE = 175 * 256 * 32
+
+# Each takes a buffer of LONG_SIZE bytes, and returns much less.
+ENTRY_POINTS = {
+    "constructor": ringmill.swifftx256,
+    "update": lambda data: ringmill.swifftx256().update(data),
+    "digest": ringmill.digest,
+    "hash_many": lambda data: ringmill.hash_many([data]),
+    "compress": ringmill.compress,
+    "residues": lambda data: ringmill._swifft.residues(data, 32, 0),
+    "absorb": lambda data: _chain.absorb(START, 0, DEFAULT_SALT, data),
+    "hash_records": lambda data: _chain.hash_records(
+        data, np.int64([0]), np.int64([LONG_SIZE]), DEFAULT_SALT, 256
+    ),
+}
+every_entry_point = pytest.mark.parametrize("call", ENTRY_POINTS.values(), ids=ENTRY_POINTS)
+
+
+@pytest.mark.parametrize("bits", DIGEST_BITS)
+def test_hashlib_protocol(bits):
+    constructor = getattr(ringmill, f"swifftx{bits}")
+    state = constructor(b"ab", usedforsecurity=False)
+    assert (state.name, state.digest_size, state.block_size) == (f"swifftx-{bits}", bits // 8, 175)
+    assert state.update(b"c") is None
+    assert state.digest() == definition.digest(b"abc", bits)
+    assert state.hexdigest() == state.digest().hex()
+    assert state.name in repr(state)
+    assert type(ringmill.new(state.name.upper())) is constructor
+
+
+@pytest.mark.parametrize("duplicate", [ringmill.swifftx384.copy, copy.copy, copy.deepcopy])
+def test_a_copy_goes_its_own_way(duplicate):
+    first = ringmill.swifftx384(MESSAGE, salt=b"saltsalt")
+    second = duplicate(first)
+    first.update(b"1")
+    second.update(b"2")
+    assert type(second) is ringmill.swifftx384
+    assert [first.digest(), second.digest()] == ringmill.hash_many(
+        [MESSAGE + b"1", MESSAGE + b"2"], "swifftx-384", b"saltsalt"
+    )
+
+
+if sys.version_info >= (3, 11):
+
+    def test_file_digest(tmp_path):
+        path = tmp_path / "file"
+        path.write_bytes(MESSAGE * 600)
+        with path.open("rb") as file:
+            found = hashlib.file_digest(file, ringmill.swifftx512)
+        assert found.digest() == ringmill.digest(MESSAGE * 600, "swifftx-512")
+
+
+@pytest.mark.parametrize("key", [b"key", MESSAGE[:175], MESSAGE[:176]], ids=len)
+def test_hmac_follows_rfc_2104(key):
+    padded = (key if len(key) <= 175 else ringmill.digest(key)).ljust(175, b"\0")
+    inner = ringmill.digest(bytes(byte ^ 0x36 for byte in padded) + MESSAGE)
+    expected = ringmill.digest(bytes(byte ^ 0x5C for byte in padded) + inner)
+    assert hmac.new(key, MESSAGE, ringmill.swifftx256).digest() == expected
+    assert hmac.digest(key, MESSAGE, ringmill.swifftx256) == expected
+
+
+def test_any_buffer_is_hashed_as_its_bytes_in_c_order(kernel_set):
+    mapped = mmap.mmap(-1, len(MESSAGE))
+    mapped.write(MESSAGE)
+    matrix = np.frombuffer(MESSAGE, np.float32).reshape(16, 16)
+    buffers = [
+        *(bytearray(MESSAGE), array.array("I", MESSAGE), mapped, memoryview(MESSAGE)[1:]),
+        *(memoryview(MESSAGE)[::-3], matrix, matrix.T, matrix[:, ::2], matrix[:0]),
+    ]
+    expected = [ringmill.digest(memoryview(buffer).tobytes()) for buffer in buffers]
+    assert [ringmill.digest(buffer) for buffer in buffers] == expected
+    assert [ringmill.swifftx256(buffer).digest() for buffer in buffers] == expected
+    assert ringmill.hash_many(iter(buffers)) == expected
+    mapped.close()  # refuses while anything still borrows it
+
+
+def peak_allocation(call, data):
+    tracemalloc.start()
+    try:
+        call(data)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@every_entry_point
+def test_only_a_buffer_with_gaps_is_copied(call):
+    for whole in (bytearray(LONG_SIZE), np.zeros(LONG_SIZE, np.uint8), mmap.mmap(-1, LONG_SIZE)):
+        assert peak_allocation(call, whole) < 0.6 * LONG_SIZE
+    assert peak_allocation(call, np.zeros(2 * LONG_SIZE, np.uint8)[::2]) >= LONG_SIZE
+
+
+@every_entry_point
+def test_long_work_releases_the_gil(call):
+    """With switching off, this thread runs before the other's loop ends only if `call` lets it."""
+    data, seen, ran_out = bytes(LONG_SIZE), threading.Event(), threading.Event()
+
+    def work():
+        for _ in range(1000):
+            call(data)
+            if seen.is_set():
+                return
+        ran_out.set()
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        thread = threading.Thread(target=work)
+        thread.start()
+        seen.set()
+        thread.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert not ran_out.is_set()
+
+
+def test_threads_can_share_a_hash_object():
+    """The pieces repeat one pattern, so any order of whole updates gives the same message."""
+    unit, sizes, rounds = MESSAGE[:101], (1, 50, 300, 1000), 40
+    shared, alone = ringmill.swifftx256(), ringmill.swifftx256()
+    possible = set()
+    for _ in range(rounds * sum(sizes)):
+        alone.update(unit)
+        possible.add(alone.digest())
+
+    def feed(size):
+        seen = set()
+        for _ in range(rounds):
+            shared.update(unit * size)
+            seen |= {shared.digest(), shared.copy().digest()}
+        return seen
+
+    with ThreadPoolExecutor(len(sizes)) as pool:
+        assert set().union(*pool.map(feed, sizes)) <= possible
+    assert shared.digest() == alone.digest()
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5, -1, None])
+def test_workers_do_not_change_the_digests(workers):
+    short = [i.to_bytes(3, "little") for i in range(20_000)]
+    long = [bytearray([i]) * 200_000 for i in range(3)]
+    for batch in (short, long, []):
+        assert ringmill.hash_many(batch, workers=workers) == list(map(ringmill.digest, batch))
+
+
+def test_blocks_come_as_bytes_or_as_rows():
+    rows = np.frombuffer(MESSAGE, np.uint8).reshape(4, 256)
+    for function, dtype, width in (
+        (ringmill.swifft, np.int64, 64),
+        (ringmill.compress, np.uint8, 65),
+    ):
+        found = function(MESSAGE)
+        assert (found.dtype, found.shape) == (dtype, (4, width))
+        assert np.array_equal(function(rows[::-1]), found[::-1])
+        assert function(b"").shape == (0, width)
+    assert ringmill.pack(ringmill.swifft(b"")).shape == (0, 65)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, np.int64, np.uint64, ">u2"])
+def test_a_key_of_any_integers_is_reduced(dtype):
+    limits = np.iinfo(dtype)
+    key = np.array([[limits.min, limits.max] * 32] * 2, dtype)
+    expected = definition.swifft(key.tolist(), MESSAGE[:16])
+    assert ringmill.swifft(MESSAGE[:16], 2, key).tolist() == [expected]
+
+
+def test_one_block_of_signs_serves_a_batch():
+    signs = MESSAGE[100:164]
+    found = ringmill.swifft(MESSAGE[:128], 8, 2, signs)
+    blocks = MESSAGE[:64], MESSAGE[64:128]
+    assert found.tolist() == [definition.swifft(definition.KEYS[2], b, signs) for b in blocks]
+    assert np.array_equal(ringmill.swifft(MESSAGE[:128], 8, 2, signs * 2), found)
+    assert ringmill.swifft(b"", signs=b"").shape == (0, 64)
