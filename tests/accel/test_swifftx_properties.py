@@ -1,6 +1,7 @@
 """Each kernel set equals the definition, however a message is split or batched."""
 
 import struct
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -49,15 +50,23 @@ def test_swifft_equals_the_definition(kernel_set, case):
     assert found.tolist() == [definition.swifft(key, block, signs)]
 
 
+@cache
+def byte_transforms(position):
+    """Return the transforms of the 256 words with one byte, as sums of those of its bits."""
+    of_bits = [
+        definition.transform((1 << 8 * position + k).to_bytes(8, "little")) for k in range(8)
+    ]
+    bits = np.arange(256)[:, None] >> np.arange(8) & 1
+    return bits @ np.array(of_bits) % 257
+
+
 def word_at_the_limit(place, sign):
-    """Return the word that drives one unreduced value of the vector kernels to its extreme."""
+    """Return the word that drives one unreduced value of the vector kernels to an extreme."""
     row, column = divmod(place, 8)
     word = bytearray()
     for position in range(8):
-        shares = [
-            definition.transform(bytes(position) + bytes([value]))[column] for value in range(256)
-        ]
-        missing = -sum(shares) % 257
+        shares = byte_transforms(position)[:, column].tolist()
+        missing = -sum(shares) % 257  # the table stores the next as 0, and the last as 255
         k = definition.reverse_six_bits(position) // 8
         adds = sign * (-1) ** (row * k // 4) > 0  # 4^4 = -1
         word.append(shares.index((missing + (-1 if adds else 1)) % 257))
@@ -75,13 +84,11 @@ def test_swifft_at_the_limits_of_its_lazy_ranges(kernel_set):
 
 
 def test_swifft_of_every_byte_at_every_position(kernel_set):
-    bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
     for position in range(8):
         words = np.zeros((256, 8), np.uint8)
         words[:, position] = range(256)
-        of_bits = np.array([definition.transform(bytes(words[1 << bit])) for bit in range(8)])
         found = ringmill.swifft(words, m=1, key=np.ones((1, 64), int))
-        assert np.array_equal(found, bits @ of_bits % 257)
+        assert np.array_equal(found, byte_transforms(position))
 
 
 @given(st.lists(st.integers(0, 256), min_size=64, max_size=64))
