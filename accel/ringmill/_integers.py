@@ -71,6 +71,8 @@ def exact_integers(
     The last axis must have one of the `lengths`. `needs` is as "ring ml-kem needs".
     """
     if not isinstance(value, _NESTED):
+        if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
+            raise ValueError(f"{name} has masked values. Fill them first.")
         array = np.asarray(value)
         if array.ndim == 0:
             raise TypeError(f"{name} must be a list or array of integers, not {shown(value)}.")

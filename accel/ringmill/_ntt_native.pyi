@@ -26,7 +26,13 @@ class Plan:
 
 def read_lists(value: object, target: NDArray[np.int64], /) -> bool: ...
 def elementwise(
-    operation: int, q: int, a: NDArray[Any], b: NDArray[Any], result: NDArray[Any], /
+    kernel_set: str,
+    operation: int,
+    q: int,
+    a: NDArray[Any],
+    b: NDArray[Any],
+    result: NDArray[Any],
+    /,
 ) -> None: ...
 def is_prime(candidate: int, /) -> bool: ...
 def smallest_primitive_root(q: int, order: int, /) -> int: ...

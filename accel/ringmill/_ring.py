@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ringmill import _plans, _rns
+from ringmill import _plans, _rns, _simd
 from ringmill._integers import Integers, with_plain_rows
 from ringmill._named_rings import NAMED_RINGS
 from ringmill._ntt_native import elementwise
@@ -254,7 +254,7 @@ class Ring:
 
     def _elementwise(self, operation: int, a: Integers, b: Integers, result: Integers) -> Integers:
         for key, (x, y, z) in zip(self._plan_keys, self._by_limb(a, b, result), strict=True):
-            elementwise(operation, key[1], x, y, z)
+            elementwise(_simd.active(), operation, key[1], x, y, z)
         return result
 
     def _apply(
@@ -263,7 +263,7 @@ class Ring:
         code, layout = _OPERATIONS[operation], self._layout
         # The checks below cost more than a small product, so C++ first tries the plain case alone.
         alone = type(workers) is int and workers == 1
-        plain = alone and type(a) is np.ndarray and not layout.limb_axes
+        plain = alone and type(a) is type(b) is np.ndarray and not layout.limb_axes
         if plain and (self.root or operation == "multiply"):
             plan = _plans.plan_for(self._plan_keys[0])
             result = plan.run_if_plain(code, a, b, layout.result_dtype(dtype))
@@ -292,7 +292,9 @@ class Ring:
                 begin, end = max(start - limb * rows, 0), min(stop - limb * rows, rows)
                 _plans.plan_for(self._plan_keys[limb]).run(operation, x, y, z, summed, begin, end)
 
-        if rows:
+        if rows and threads == 1:
+            work(0, rows * len(limbs))
+        elif rows:
             terms = limbs[0][0].shape[-2] if summed else 1
             grain = _COEFFICIENTS_PER_SLICE // (self.n * terms or 1) + 1
             if a.shape != b.shape:  # each slice transforms the shared operand for itself

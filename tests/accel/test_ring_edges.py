@@ -6,6 +6,7 @@ import pytest
 from accel import ring_definition as definition
 from accel.ring_edges import (
     DTYPES,
+    EDGE_BITS,
     GOLDILOCKS,
     OTHER_MODULI,
     edge_primes,
@@ -20,6 +21,14 @@ def assert_products(ring, a, b, dtype=None):
     expected = [definition.by_flint(x, y, ring.q, ring.wrap) for x, y in zip(a, b, strict=True)]
     assert ring.multiply(a, b, dtype).tolist() == expected, (ring, a.dtype, b.dtype)
     return expected
+
+
+def assert_sums(ring, a, b):
+    exact, q = a.astype(object), ring.q
+    assert ring.add(a, b).tolist() == ((exact + b) % q).tolist(), ring
+    assert ring.subtract(a, b).tolist() == ((exact - b) % q).tolist(), ring
+    lowest = -(2**63) if q == 2**64 else -((q - 1) // 2)
+    assert ring.centered(a).tolist() == ((exact - lowest) % q + lowest).tolist(), ring
 
 
 @pytest.mark.usefixtures("kernel_set")
@@ -51,6 +60,13 @@ class TestEdges:
                 a = np.full((1, 128), q - 1, np.uint64)
                 assert_products(Ring(128, q, "cyclic" if bits % 2 else "negacyclic"), a, a)
 
+    @pytest.mark.parametrize("n", [5, 96, 128])
+    def test_sums_and_centred_values(self, n):
+        beside_edges = (2**bits + offset for bits in EDGE_BITS[:-1] for offset in (-1, 1))
+        for q in (*beside_edges, *OTHER_MODULI, 5, 13107, GOLDILOCKS):
+            a = extreme_rows(n, q)
+            assert_sums(Ring(n, q), a, np.vstack([a[:3], a[3:][::-1]]))
+
     def test_primes_whose_transform_stops_at_pairs(self):
         for bits in (14, 26, 30, 50, 62, 64):
             q = next(q for q in find_primes(64, bits, 12) if q % 256 != 1)
@@ -65,7 +81,7 @@ class TestEdges:
         for q in (*primes, GOLDILOCKS, 2, 8192, 10**9, 2**32, 2**63 + 1, 2**64):
             ring = Ring(n, q)
             assert_products(ring, a, a[::-1], np.min_scalar_type(q - 1))
-            assert ring.add(a, a[::-1]).tolist() == ((a.astype(object) + a[::-1]) % q).tolist()
+            assert_sums(ring, a, a[::-1])
 
     @pytest.mark.parametrize("q", [17, 12289, 8380417, 536903681, 2**40, 2**50 - 16383, 2**64])
     def test_every_result_type_that_holds_the_residues(self, q):

@@ -1,12 +1,20 @@
 """Rings against other libraries' outputs and published test data."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from sympy.ntheory import is_primitive_root
 
 from accel.ring_definition import reversed_bits
 from accel.ring_vectors import labelled, published, recorded, summary
 from ringmill import Ring
+
+
+def root_of_lattigo(n, q):
+    generator = next(g for g in count(3) if is_primitive_root(g, q))
+    return pow(generator, (q - 1) // (2 * n), q)
 
 
 def x_to_the_first(n):
@@ -26,7 +34,7 @@ class TestRecorded:
     def test_transforms(self, library):
         for case in recorded("library_ntt"):
             n, q, theirs = case["n"], case["q"], case[library]
-            ring = Ring(n, q, root=None if library == "seal" else theirs["psi"])
+            ring = Ring(n, q, root=None if library == "seal" else root_of_lattigo(n, q))
             a = labelled(case["label"], n, q)
             a_hat = ring.ntt(a)
             assert {"psi": ring.root, **summary(a_hat)} == theirs, ring

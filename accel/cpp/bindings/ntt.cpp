@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "ntt/elementwise.hpp"
 #include "ntt/plan.hpp"
 #include "ntt/primes.hpp"
 
@@ -85,8 +86,8 @@ size_t run(const Plan& plan, int operation, const py::array& a, const py::array&
   return plan.run(static_cast<Operation>(operation), batch, begin, end);
 }
 
-// The whole of the commonest call, on polynomials or lists of them in arrays of one shape. Returns
-// None for any other, so that Python may take the long way.
+// The whole of the commonest calls, on polynomials and arrays of them. Returns None for any
+// other, so that Python may take the long way.
 py::object run_if_plain(const Plan& plan, int operation, py::handle first, py::handle second,
                         const py::dtype& dtype) {
   if (!py::isinstance<py::array>(first) || !py::isinstance<py::array>(second)) {
@@ -94,14 +95,16 @@ py::object run_if_plain(const Plan& plan, int operation, py::handle first, py::h
   }
   const auto a = py::reinterpret_borrow<py::array>(first);
   const auto b = py::reinterpret_borrow<py::array>(second);
-  if (a.ndim() != b.ndim() || a.ndim() > 2 || !has_plain_rows(a, plan.operand_size()) ||
-      !has_plain_rows(b, plan.operand_size()) || a.shape(0) != b.shape(0)) {
+  const py::array& larger = a.ndim() < b.ndim() ? b : a;
+  if (larger.ndim() > 2 || !has_plain_rows(a, plan.operand_size()) ||
+      !has_plain_rows(b, plan.operand_size()) ||
+      (a.ndim() == b.ndim() && a.shape(0) != b.shape(0))) {
     return py::none();
   }
-  std::vector<py::ssize_t> shape(a.shape(), a.shape() + a.ndim());
+  std::vector<py::ssize_t> shape(larger.shape(), larger.shape() + larger.ndim());
   shape.back() = static_cast<py::ssize_t>(plan.result_size());
   py::array result(dtype, std::move(shape));
-  run(plan, operation, a, b, result, false, 0, a.ndim() == 1 ? 1 : a.shape(0));
+  run(plan, operation, a, b, result, false, 0, larger.ndim() == 1 ? 1 : larger.shape(0));
   return std::move(result);
 }
 
@@ -131,8 +134,8 @@ bool read_lists(py::handle value, py::array_t<std::int64_t, py::array::c_style> 
   return target.ndim() > 0 && copy_lists(value.ptr(), target.shape(), target.ndim(), next);
 }
 
-void elementwise(int operation, uint64_t q, const py::array& a, const py::array& b,
-                 py::array result) {
+void elementwise(const std::string& set, int operation, uint64_t q, const py::array& a,
+                 const py::array& b, py::array result) {
   const size_t length = result.shape(result.ndim() - 1);
   const Batch batch = batch_of(a, b, result, length, length, false);
   const size_t size = result.size();
@@ -140,7 +143,8 @@ void elementwise(int operation, uint64_t q, const py::array& a, const py::array&
   if (size >= kLongWork) {
     release.emplace();
   }
-  run_elementwise(static_cast<Elementwise>(operation), q, batch, size == 0 ? 0 : size / length);
+  run_elementwise(simd::set_named(set), static_cast<Elementwise>(operation), q, batch,
+                  size == 0 ? 0 : size / length);
 }
 
 std::unique_ptr<Plan> make_plan(const std::string& set, size_t n, uint64_t q, int wrap,

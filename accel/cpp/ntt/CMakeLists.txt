@@ -1,6 +1,7 @@
 add_library(ringmill_ntt STATIC
   auxiliary_primes.cpp
   convolution.cpp
+  elementwise.cpp
   kernels_portable.cpp
   plan.cpp
   prime_transform.cpp
@@ -8,7 +9,7 @@ add_library(ringmill_ntt STATIC
   residues.cpp
   schedule.cpp)
 # The arithmetic in doubles is exact only if products are fused where it says, and nowhere else.
-target_compile_options(ringmill_ntt PRIVATE -ffp-contract=off)
+target_compile_options(ringmill_ntt PRIVATE -fno-fast-math -ffp-contract=off)
 
 if(RINGMILL_SIMD_SET)
   target_sources(ringmill_ntt PRIVATE kernels_${RINGMILL_SIMD_SET}.cpp)

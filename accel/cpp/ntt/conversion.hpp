@@ -35,6 +35,13 @@ class Conversion {
     }
   }
 
+  static void add(const Tables& tables, std::byte* x, const std::byte* y) {
+    const F field(tables);
+    for (size_t at = 0, end = tables.n * sizeof(Lane); at < end; at += kBytes) {
+      L::store(x + at, field.add(field.reduce(L::load(x + at)), field.reduce(L::load(y + at))));
+    }
+  }
+
   static void store(const Tables& tables, std::byte* x, std::byte* target, size_t bytes) {
     const F field(tables);
     const size_t n = tables.n;
@@ -184,6 +191,7 @@ constexpr Kernels kernels_of(int cost) {
           Transform<F>::forward,
           Transform<F>::inverse,
           Transform<F>::multiply,
+          Conversion<F>::add,
           Transform<F>::to_lane_order,
           Transform<F>::from_lane_order,
           Transform<F>::shuffle_until};

@@ -39,7 +39,7 @@ Convolution::Convolution(simd::KernelSet set, size_t n, const Modulus& modulus, 
     table_bytes_ += transforms_.back()->table_bytes();
   };
   // A product that does not reach the end may wrap either way, and cyclic asks less of a prime.
-  const TransformShape shape{size_, wrap != Wrap::kNegacyclic || size_ != n, false};
+  const TransformShape shape{size_, wrap != Wrap::kNegacyclic || size_ != n};
   const uint64_t q = modulus.value();
   const std::optional<TransformShape> direct = shape_for(q, shape);
   const Kernels& kernels = choose_kernels(set, q, size_);

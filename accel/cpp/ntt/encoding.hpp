@@ -5,6 +5,7 @@
 
 #include "ntt/kernels.hpp"
 #include "ntt/modulus.hpp"
+#include "ntt/schedule.hpp"
 
 namespace ringmill::ntt {
 
@@ -23,7 +24,6 @@ class Encoding {
   }
 
   const Modulus& modulus() const { return modulus_; }
-  uint64_t q_inverse() const { return q_inverse_; }
 
   // What a product of two values is divided by.
   uint64_t radix() const {
@@ -31,18 +31,15 @@ class Encoding {
     return plain ? 1 : lane_size_;
   }
 
-  uint64_t reciprocal() const {
-    const uint64_t q = modulus_.value();
-    switch (arithmetic_) {
-      case Arithmetic::kMontgomery16:
-        return ((uint64_t{1} << 15) + q / 2) / q;
-      case Arithmetic::kSigned32:
-        return ((uint64_t{1} << 33) + q / 2) / q;
-      case Arithmetic::kDouble:
-        return bits_of(1 / static_cast<double>(q));
-      default:
-        return modulus_.reciprocal();
-    }
+  Tables tables_without_twiddles(size_t n, int layers) const {
+    Tables tables{};
+    tables.n = n;
+    tables.layers = layers;
+    tables.q = modulus_.value();
+    tables.q_inverse = q_inverse_;
+    tables.reciprocal = reciprocal();
+    plan_reductions(arithmetic_, tables);
+    return tables;
   }
 
   // If w * R = k * q + r, then the quotient k is -r / q modulo R: no division is needed.
@@ -85,6 +82,20 @@ class Encoding {
   }
 
  private:
+  uint64_t reciprocal() const {
+    const uint64_t q = modulus_.value();
+    switch (arithmetic_) {
+      case Arithmetic::kMontgomery16:
+        return ((uint64_t{1} << 15) + q / 2) / q;
+      case Arithmetic::kSigned32:
+        return ((uint64_t{1} << 33) + q / 2) / q;
+      case Arithmetic::kDouble:
+        return bits_of(1 / static_cast<double>(q));
+      default:
+        return modulus_.reciprocal();
+    }
+  }
+
   bool is_signed() const {
     return arithmetic_ == Arithmetic::kMontgomery16 || arithmetic_ == Arithmetic::kSigned32 ||
            arithmetic_ == Arithmetic::kDouble;

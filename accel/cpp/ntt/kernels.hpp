@@ -93,6 +93,8 @@ struct Kernels {
   void (*inverse)(const Tables&, std::byte* x);
   // sum = a * b, or sum += a * b; divided by the Montgomery radix, which a Scale makes up for.
   void (*multiply)(const Tables&, const std::byte* a, const std::byte* b, std::byte* sum, bool add);
+  // x += y, for two polynomials as `load` gives them.
+  void (*add)(const Tables&, std::byte* x, const std::byte* y);
   void (*to_lane_order)(const Tables&, std::byte* x);
   void (*from_lane_order)(const Tables&, std::byte* x);
   // The shuffles that two vectors have been through when lanes `distance` apart meet.

@@ -11,7 +11,7 @@ std::shared_ptr<const PrimeTransform> transform_of(simd::KernelSet set, const Ri
   if (ring.root == 0) {
     return nullptr;
   }
-  TransformShape shape{ring.n, ring.wrap == Wrap::kCyclic, false};
+  TransformShape shape{ring.n, ring.wrap == Wrap::kCyclic, false, ring.natural_order};
   shape.in_pairs = (ring.q - 1) % shape.root_order() != 0;
   return std::make_shared<PrimeTransform>(set, shape, ring.q, ring.root);
 }
@@ -19,10 +19,9 @@ std::shared_ptr<const PrimeTransform> transform_of(simd::KernelSet set, const Ri
 // The steps of a product whose operands and result are already transformed.
 class PointwiseSteps {
  public:
-  PointwiseSteps(const PrimeTransform& transform, const RingFields& ring)
-      : transform_(transform), ring_(ring) {}
+  PointwiseSteps(const PrimeTransform& transform, size_t n) : transform_(transform), n_(n) {}
 
-  size_t result_size() const { return ring_.n; }
+  size_t result_size() const { return n_; }
   size_t spectrum_bytes() const { return transform_.polynomial_bytes(); }
   static size_t scratch_words() { return 0; }
   static size_t capacity() { return SIZE_MAX; }
@@ -31,7 +30,7 @@ class PointwiseSteps {
                    uint64_t* /*scratch*/) const {
     transform_.load(source, type, scaled ? Scaling::kForProduct : Scaling::kNone, spectrum);
     if (transform_.in_pairs()) {
-      transform_.to_lane_order(spectrum, ring_.natural_order);
+      transform_.to_lane_order(spectrum);
     }
   }
 
@@ -42,20 +41,20 @@ class PointwiseSteps {
   void from_spectrum(std::byte* spectrum, std::byte* target, size_t bytes,
                      uint64_t* /*scratch*/) const {
     if (transform_.in_pairs()) {
-      transform_.from_lane_order(spectrum, ring_.natural_order);
+      transform_.from_lane_order(spectrum);
     }
     transform_.store(spectrum, target, bytes);
   }
 
  private:
   const PrimeTransform& transform_;
-  const RingFields& ring_;
+  size_t n_;
 };
 
 }  // namespace
 
 Plan::Plan(simd::KernelSet set, const RingFields& ring)
-    : ring_(ring),
+    : n_(ring.n),
       modulus_(ring.q),
       transform_(transform_of(set, ring)),
       convolution_(set, ring.n, modulus_, ring.wrap, transform_) {}
@@ -75,7 +74,7 @@ size_t Plan::run(Operation operation, const Batch& batch, size_t begin, size_t e
     throw std::invalid_argument("this ring has no transform");
   }
   if (operation == Operation::kPointwise) {
-    const PointwiseSteps steps(*transform_, ring_);
+    const PointwiseSteps steps(*transform_, n_);
     return Products(steps, modulus_, batch).run(begin, end);
   }
   transform_rows(operation == Operation::kNtt, batch, begin, end);
@@ -90,38 +89,12 @@ void Plan::transform_rows(bool forward, const Batch& batch, size_t begin, size_t
     transform_->load(cursor.a, batch.a.type, forward ? Scaling::kNone : Scaling::kForInverse, x);
     if (forward) {
       transform_->forward(x);
-      transform_->from_lane_order(x, ring_.natural_order);
+      transform_->from_lane_order(x);
     } else {
-      transform_->to_lane_order(x, ring_.natural_order);
+      transform_->to_lane_order(x);
       transform_->inverse(x);
     }
     transform_->store(x, cursor.result, batch.result_bytes);
-  }
-}
-
-void run_elementwise(Elementwise operation, uint64_t q, const Batch& batch, size_t rows) {
-  if (rows == 0) {
-    return;
-  }
-  const Modulus modulus(q);
-  const size_t n = batch.length;
-  std::vector<uint64_t> a(n);
-  std::vector<uint64_t> b(n);
-  RowCursor cursor(batch, 0);
-  for (size_t row = 0; row < rows; ++row, cursor.advance()) {
-    read_residues(modulus, cursor.a, batch.a.type, a.data(), n);
-    if (operation == Elementwise::kCenter) {
-      for (uint64_t& x : a) {
-        x = modulus.centered(x);
-      }
-    } else if (operation != Elementwise::kReduce) {
-      read_residues(modulus, cursor.b, batch.b.type, b.data(), n);
-      for (size_t i = 0; i < n; ++i) {
-        a[i] =
-            operation == Elementwise::kAdd ? modulus.add(a[i], b[i]) : modulus.subtract(a[i], b[i]);
-      }
-    }
-    write_words(a.data(), cursor.result, batch.result_bytes, n);
   }
 }
 

@@ -17,7 +17,6 @@ struct RingFields {
 };
 
 enum class Operation : unsigned char { kMultiply, kPointwise, kNtt, kIntt };
-enum class Elementwise : unsigned char { kReduce, kAdd, kSubtract, kCenter };
 
 // Never changes once built, so any number of threads may share one.
 class Plan {
@@ -25,7 +24,7 @@ class Plan {
   Plan(simd::KernelSet set, const RingFields& ring);
 
   size_t table_bytes() const;
-  size_t operand_size() const { return ring_.n; }
+  size_t operand_size() const { return n_; }
   size_t result_size() const { return convolution_.result_size(); }
 
   // Computes rows `begin` to `end`, in an order of its own that is the same for every call.
@@ -35,13 +34,10 @@ class Plan {
  private:
   void transform_rows(bool forward, const Batch& batch, size_t begin, size_t end) const;
 
-  RingFields ring_;
+  size_t n_;
   Modulus modulus_;
   std::shared_ptr<const PrimeTransform> transform_;
   Convolution convolution_;
 };
-
-// These need no tables.
-void run_elementwise(Elementwise operation, uint64_t q, const Batch& batch, size_t rows);
 
 }  // namespace ringmill::ntt

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "ntt/encoding.hpp"
-#include "ntt/schedule.hpp"
 
 namespace ringmill::ntt {
 namespace {
@@ -145,15 +144,24 @@ class TableWriter {
   std::byte* next_;
 };
 
-template <size_t Bytes>
-void swap_with_reversed(std::byte* x, size_t count) {
-  for (size_t i = 0, reversed = 0; i < count; ++i, reversed = next_reversed(reversed, count / 2)) {
-    if (i < reversed) {
-      std::byte held[Bytes];
-      std::memcpy(held, x + i * Bytes, Bytes);
-      std::memcpy(x + i * Bytes, x + reversed * Bytes, Bytes);
-      std::memcpy(x + reversed * Bytes, held, Bytes);
+std::vector<Swap> bit_reversal(size_t count) {
+  std::vector<Swap> swaps;
+  swaps.reserve(count / 2);
+  for (std::uint32_t i = 0, other = 0; i < count; ++i, other = next_reversed(other, count / 2)) {
+    if (i < other) {
+      swaps.push_back({i, other});
     }
+  }
+  return swaps;
+}
+
+template <size_t Bytes>
+void apply_swaps(const std::vector<Swap>& swaps, std::byte* x) {
+  for (const auto [first, second] : swaps) {
+    std::byte held[Bytes];
+    std::memcpy(held, x + first * Bytes, Bytes);
+    std::memcpy(x + first * Bytes, x + second * Bytes, Bytes);
+    std::memcpy(x + second * Bytes, held, Bytes);
   }
 }
 
@@ -185,13 +193,8 @@ PrimeTransform::PrimeTransform(simd::KernelSet set, TransformShape shape, uint64
   const Encoding encoding(*kernels_, q);
   const Modulus& modulus = encoding.modulus();
   const size_t leaves = shape.in_pairs ? shape.n / 2 : shape.n;
-  tables_.n = shape.n;
-  tables_.layers = __builtin_ctzl(leaves);
+  tables_ = encoding.tables_without_twiddles(shape.n, __builtin_ctzl(leaves));
   tables_.in_pairs = shape.in_pairs;
-  tables_.q = q;
-  tables_.q_inverse = encoding.q_inverse();
-  tables_.reciprocal = encoding.reciprocal();
-  plan_reductions(kernels_->arithmetic, tables_);
 
   const auto forward = tree_of_roots(modulus, root, leaves, shape.cyclic);
   const auto inverse = tree_of_roots(modulus, modulus.inverse(root), leaves, shape.cyclic);
@@ -203,6 +206,9 @@ PrimeTransform::PrimeTransform(simd::KernelSet set, TransformShape shape, uint64
   if (shape.in_pairs) {
     tables_.pair_roots = writer.pair_roots(forward);
   }
+  if (shape.natural_order) {
+    swaps_ = bit_reversal(leaves);
+  }
 
   const uint64_t share = modulus.inverse(modulus.reduce(leaves));
   const uint64_t both = modulus.multiply(share, encoding.radix());
@@ -210,32 +216,27 @@ PrimeTransform::PrimeTransform(simd::KernelSet set, TransformShape shape, uint64
              encoding.scale(modulus.multiply(both, factor))};
 }
 
-void PrimeTransform::to_lane_order(std::byte* x, bool natural) const {
-  if (natural) {
-    reverse_bits(x);
-  }
+void PrimeTransform::to_lane_order(std::byte* x) const {
+  reorder(x);
   kernels_->to_lane_order(tables_, x);
 }
 
-void PrimeTransform::from_lane_order(std::byte* x, bool natural) const {
+void PrimeTransform::from_lane_order(std::byte* x) const {
   kernels_->from_lane_order(tables_, x);
-  if (natural) {
-    reverse_bits(x);
-  }
+  reorder(x);
 }
 
 // The two lanes of a pair move together.
-void PrimeTransform::reverse_bits(std::byte* x) const {
-  const size_t leaves = size_t{1} << tables_.layers;
-  switch (polynomial_bytes() / leaves) {
+void PrimeTransform::reorder(std::byte* x) const {
+  switch (polynomial_bytes() >> tables_.layers) {
     case 2:
-      return swap_with_reversed<2>(x, leaves);
+      return apply_swaps<2>(swaps_, x);
     case 4:
-      return swap_with_reversed<4>(x, leaves);
+      return apply_swaps<4>(swaps_, x);
     case 8:
-      return swap_with_reversed<8>(x, leaves);
+      return apply_swaps<8>(swaps_, x);
     default:
-      return swap_with_reversed<16>(x, leaves);
+      return apply_swaps<16>(swaps_, x);
   }
 }
 

@@ -13,7 +13,8 @@ namespace ringmill::ntt {
 struct TransformShape {
   size_t n;  // a power of two
   bool cyclic;
-  bool in_pairs;
+  bool in_pairs = false;
+  bool natural_order = false;  // of the values that a caller sees; otherwise bit-reversed
 
   uint64_t root_order() const { return (cyclic ? n : 2 * n) / (in_pairs ? 2 : 1); }
 };
@@ -29,6 +30,8 @@ enum class Scaling : unsigned char {
 // The quickest kernels that can take this prime and size.
 const Kernels& choose_kernels(simd::KernelSet set, uint64_t q, size_t n);
 
+using Swap = std::array<std::uint32_t, 2>;
+
 class PrimeTransform {
  public:
   // `root` has the order that the shape names. Convolutions come out multiplied by `factor`.
@@ -36,7 +39,9 @@ class PrimeTransform {
                  uint64_t factor = 1);
 
   size_t polynomial_bytes() const { return tables_.n * kernels_->lane_bytes; }
-  size_t table_bytes() const { return sizeof *this + storage_.size(); }
+  size_t table_bytes() const {
+    return sizeof *this + storage_.size() + swaps_.capacity() * sizeof(Swap);
+  }
 
   void load(const std::byte* source, IntegerType type, Scaling scaling, std::byte* x) const {
     kernels_->load(tables_, scales_[static_cast<size_t>(scaling)], source, type, x);
@@ -50,19 +55,20 @@ class PrimeTransform {
     kernels_->multiply(tables_, a, b, sum, add);
   }
 
-  // From and to the order that a caller sees: bit-reversed, or `natural`.
-  void to_lane_order(std::byte* x, bool natural) const;
-  void from_lane_order(std::byte* x, bool natural) const;
+  // From and to the order that a caller sees.
+  void to_lane_order(std::byte* x) const;
+  void from_lane_order(std::byte* x) const;
   // Whether the order of a caller's values matters to `multiply`.
   bool in_pairs() const { return tables_.in_pairs; }
 
  private:
-  void reverse_bits(std::byte* x) const;
+  void reorder(std::byte* x) const;
 
   const Kernels* kernels_;
   Tables tables_{};
   std::array<Scale, 4> scales_{};
   AlignedBytes storage_;
+  std::vector<Swap> swaps_;  // between the bit-reversed order and the caller's
 };
 
 }  // namespace ringmill::ntt

@@ -17,10 +17,21 @@ struct Reuse {
   size_t b_rows;
 };
 
+// A spectrum can be a hundred times as large as its source: bytes in, several padded transforms
+// out. Past both of these limits, transforming again is the lesser cost.
+inline bool worth_keeping(const Batch& batch, const Operand& operand, size_t rows,
+                          size_t spectrum_bytes) {
+  constexpr uint64_t kAlwaysKeptBytes = uint64_t{32} << 20;
+  constexpr uint64_t kMaxGrowth = 4;
+  const uint64_t bytes = uint64_t{rows} * batch.terms * spectrum_bytes;
+  const bool compact = spectrum_bytes <= kMaxGrowth * batch.length * operand.type.bytes;
+  return bytes <= kAlwaysKeptBytes || (compact && bytes <= SIZE_MAX / 4);
+}
+
 // Orders the axes so that little is kept: first those along which both operands move, then those
 // of a alone, then those of b alone. One row of a then serves a whole sweep of b's own axes.
 // Products commute, so b is made the operand with the shorter sweep.
-inline Reuse arrange_for_reuse(Batch& batch) {
+inline Reuse arrange_for_reuse(Batch& batch, size_t spectrum_bytes) {
   Axis* const first = batch.axes.data();
   Axis* const last = first + batch.axis_count;
   const auto rank = [](const Axis& axis) {
@@ -40,7 +51,9 @@ inline Reuse arrange_for_reuse(Batch& batch) {
     return {0, 0};
   }
   std::stable_sort(first, last, [&](const Axis& x, const Axis& y) { return rank(x) < rank(y); });
-  return {sweeps[2] > 1 ? 1U : 0U, sweeps[2]};
+  const bool keep_a = sweeps[2] > 1 && worth_keeping(batch, batch.a, 1, spectrum_bytes);
+  const bool keep_b = worth_keeping(batch, batch.b, sweeps[2], spectrum_bytes);
+  return {keep_a ? 1U : 0U, keep_b ? sweeps[2] : 0};
 }
 
 // `Steps` is Convolution, or a class with the same methods.
@@ -51,7 +64,7 @@ class Products {
       : steps_(steps),
         modulus_(modulus),
         batch_(batch),
-        reuse_(arrange_for_reuse(batch_)),
+        reuse_(arrange_for_reuse(batch_, steps.spectrum_bytes())),
         bytes_((steps.spectrum_bytes() + 7) / 8 * 8),
         sources_(reuse_.a_rows + reuse_.b_rows),
         memory_((spectra_for(reuse_.a_rows) + spectra_for(reuse_.b_rows)) * bytes_ +

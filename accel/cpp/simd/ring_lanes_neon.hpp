@@ -1,5 +1,5 @@
 // The lane operations of the ring kernels on NEON; ring_lanes_portable.hpp defines them.
-// Only what both ARMv7 and AArch64 have is used.
+// The integer lanes use only what both ARMv7 and AArch64 have.
 #pragma once
 
 #include <arm_neon.h>
@@ -140,5 +140,58 @@ struct Lanes32 : IntegerLanes<std::uint32_t> {
   static int32x4_t s32(Vector x) { return vreinterpretq_s32_u32(x); }
   static Vector of(int32x4_t x) { return vreinterpretq_u32_s32(x); }
 };
+
+#ifdef __aarch64__
+
+// ring_lanes_avx2.hpp explains these.
+struct DoubleLanes {
+  using Lane = std::uint64_t;
+  using Vector = float64x2_t;
+  static constexpr std::size_t kWidth = 2;
+
+  static Vector load(const void* source) { return vreinterpretq_f64_u32(Lanes32::load(source)); }
+  static void store(void* target, Vector x) { Lanes32::store(target, vreinterpretq_u32_f64(x)); }
+  static Vector splat(std::uint64_t bits) { return of_bits(vdupq_n_u64(bits)); }
+  static Vector broadcast(const std::uint64_t* word) { return splat(*word); }
+  static Vector constant(double x) { return vdupq_n_f64(x); }
+  static Vector bit_xor(Vector a, Vector b) { return of_bits(veorq_u64(bits_of(a), bits_of(b))); }
+
+  static Vector add(Vector a, Vector b) { return vaddq_f64(a, b); }
+  static Vector subtract(Vector a, Vector b) { return vsubq_f64(a, b); }
+  static Vector multiply(Vector a, Vector b) { return vmulq_f64(a, b); }
+  static Vector subtract_product(Vector x, Vector a, Vector b) { return vfmsq_f64(x, a, b); }
+  static Vector nearest_product(Vector a, Vector b) {
+    return subtract(vfmaq_f64(constant(0x1.8p52), a, b), constant(0x1.8p52));
+  }
+  static Vector add_if_negative(Vector x, Vector m) {
+    return add(x, of_bits(vandq_u64(bits_of(m), vcltzq_f64(x))));
+  }
+
+  static Vector upper_half(Vector word) {
+    return of_integer(of_bits(vandq_u64(bits_of(word), vdupq_n_u64(0xFFFFFFFF00000000))));
+  }
+  static Vector lower_half(Vector word) {
+    return of_integer(of_bits(vandq_u64(bits_of(word), vdupq_n_u64(0xFFFFFFFF))));
+  }
+  static Vector of_integer(Vector word) { return vcvtq_f64_s64(vreinterpretq_s64_f64(word)); }
+  static Vector to_integer(Vector x) { return vreinterpretq_f64_s64(vcvtq_s64_f64(x)); }
+
+  template <std::size_t Distance>
+  static void split(Vector& a, Vector& b) {
+    const Vector lows = vzip1q_f64(a, b);
+    b = vzip2q_f64(a, b);
+    a = lows;
+  }
+  template <std::size_t Distance>
+  static void merge(Vector& a, Vector& b) {
+    split<Distance>(a, b);
+  }
+
+ private:
+  static Vector of_bits(uint64x2_t x) { return vreinterpretq_f64_u64(x); }
+  static uint64x2_t bits_of(Vector x) { return vreinterpretq_u64_f64(x); }
+};
+
+#endif
 
 }  // namespace ringmill::simd::neon

@@ -1,5 +1,6 @@
 // The lane operations of the ring kernels, on vectors of one lane. This file is their definition;
-// the AVX2 and NEON files give the same results on wider vectors.
+// the AVX2 and NEON files give the same results on wider vectors. Doubles have no portable form, as
+// they need a fused multiply-add.
 #pragma once
 
 #include <cstddef>
