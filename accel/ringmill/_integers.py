@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ringmill._ntt_native import read_lists
 from ringmill._ring_fields import shown
 
-Integers = NDArray[np.integer[Any]]
+Integers = NDArray["np.integer[Any]"]  # numpy 1.21 cannot subscript this at run time
 
 MAX_AXES = 24  # numpy 1 stops at 32, and the operations add a few
 _TRUSTED_SIZE = 1 << 22
