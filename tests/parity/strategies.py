@@ -147,7 +147,8 @@ def ring_jobs(draw, kind):
     elif kind.operation in ("ntt", "intt"):
         batches = batches[:1]
     operands = [draw(polynomials(kind.ring, batch)) for batch in batches]
-    dtype = draw(st.sampled_from([None, np.uint32]))
+    narrowest = np.uint32 if np.max(kind.ring.q) <= 2**32 else np.uint64
+    dtype = draw(st.sampled_from([None, narrowest]))
     checked = kind.ring._check(kind.operation, operands, dtype, kind.domain, kind.transpose)
     return RingJob(kind, *checked)
 
