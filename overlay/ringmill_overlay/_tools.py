@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +13,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _DEBIAN_PACKAGES = {"verilator": "verilator g++", "c++": "g++", "yosys": "yosys"}
+# As each of the tools words an error. Vivado also echoes its script, behind a #.
+_COMPLAINT = re.compile(r"(?!#).*\berror[\w-]*:", re.IGNORECASE)
 
 
 class ToolError(Exception):
@@ -48,7 +51,7 @@ def run(command: Sequence[str], folder: Path | None = None) -> str:
     if done.returncode == 0:
         return done.stdout
     lines = done.stdout.strip().splitlines() or [f"exit status {done.returncode}"]
-    cause = next((line for line in lines if "error" in line.lower()), lines[-1])
+    cause = next((line for line in lines if _COMPLAINT.match(line)), lines[-1])
     where = ""
     if folder is not None:
         (folder / "failure.log").write_text(done.stdout, encoding="utf-8")

@@ -17,7 +17,7 @@ proc configure {cell settings} {
 proc add_ip {ip cell settings} {
     set newest [lindex [lsort -dictionary [get_ipdefs -all xilinx.com:ip:$ip:*]] end]
     if {$newest eq ""} {
-        error "this Vivado has no IP named $ip"
+        error "ERROR: this Vivado has no IP named $ip"
     }
     create_bd_cell -type ip -vlnv $newest $cell
     configure $cell $settings

@@ -30,7 +30,7 @@ update_compile_order -fileset sources_1
 launch_runs impl_1 -to_step write_bitstream -jobs 4
 wait_on_run impl_1
 if {[get_property PROGRESS [get_runs impl_1]] ne "100%"} {
-    error "synthesis or implementation failed: [get_property STATUS [get_runs impl_1]]"
+    error "ERROR: synthesis or implementation failed: [get_property STATUS [get_runs impl_1]]"
 }
 
 open_run impl_1
@@ -39,7 +39,7 @@ report_utilization -file utilization.rpt
 foreach {check property} {setup STATS.WNS hold STATS.WHS pulse STATS.TPWS} {
     set slack($check) [get_property $property [get_runs impl_1]]
     if {![string is double -strict $slack($check)] || $slack($check) < 0} {
-        error "timing is not met at $clock_mhz MHz: the $check slack is $slack($check) ns"
+        error "ERROR: timing is not met at $clock_mhz MHz: the $check slack is $slack($check) ns"
     }
 }
 

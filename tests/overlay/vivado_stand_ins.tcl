@@ -55,7 +55,9 @@ proc get_property {name object} {
     dict get [dict merge $answers $::env(STAND_IN_ANSWERS)] $name
 }
 
+# Vivado echoes the script, and ends with a line that says nothing of a failure.
+puts {# error "ERROR: an echo"}
 if {[catch {source [lindex $argv [lsearch $argv -source]+1]} message]} {
-    puts "ERROR: $message"
+    puts "$message\nINFO: Exiting with 0 Errors"
     exit 1
 }
