@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import shlex
@@ -63,6 +64,7 @@ class _Summer:
         self._to_terminal = sys.stdout.isatty()
 
     def digest(self, name: bytes, bits: int) -> bytes:
+        algorithm = f"swifftx-{bits}"
         with _open(name) as file:
             typed = file.isatty()
 
@@ -71,11 +73,16 @@ class _Summer:
                     self._progress.show(os.fsdecode(name), done, total)
 
             if self._client is not None:
-                return self._client.hash_file(file, f"swifftx-{bits}", self._salt, progress=show)
+                from ringmill_client import TooLargeError
+
+                try:
+                    return self._client.hash_file(file, algorithm, self._salt, progress=show)
+                except TooLargeError as error:  # this file's fault, so the others still get a turn
+                    raise OSError(errno.EFBIG, error.detail) from error
 
             import ringmill
 
-            state = ringmill.new(f"swifftx-{bits}", salt=self._salt)
+            state = ringmill.new(algorithm, salt=self._salt)
             done, total = 0, os.fstat(file.fileno()).st_size or None
             while chunk := os.read(file.fileno(), _CHUNK_BYTES):
                 state.update(chunk)

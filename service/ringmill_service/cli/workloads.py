@@ -33,28 +33,28 @@ def _random_bytes(size: int) -> bytes:
 def _message(label: str, size: int, amount: float, unit: str) -> Workload:
     data = _random_bytes(size)
     job = _jobs.PieceJob(_HASH, data, DEFAULT_SALT, _chain.initial_value(256), 0, 8 * size)
-    return Workload(f"hash, {label}", amount, unit, job, lambda mill: mill.hash(data))
+    return Workload(f"hash of {label}", amount, unit, job, lambda mill: mill.hash(data))
 
 
 def _messages(count: int, size: int) -> Workload:
     data, starts = _random_bytes(count * size), np.arange(count, dtype=np.int64) * size
     messages = [data[start : start + size] for start in starts]
     job = _jobs.RecordsJob(_HASH, data, starts, np.full(count, size, np.int64), DEFAULT_SALT)
-    label = f"hash, {count} x {size} B"
+    label = f"{count} x hash of {size} B"
     return Workload(label, count, "hashes/s", job, lambda mill: mill.hash_many(messages))
 
 
 def _blocks(count: int) -> Workload:
     blocks = np.frombuffer(_random_bytes(count * 256), np.uint8).reshape(count, 256)
     job = _jobs.BlocksJob(_jobs.SwifftKind(32, 0), blocks)
-    return Workload(f"swifft, {count}", count, "blocks/s", job, lambda mill: mill.swifft(blocks))
+    return Workload(f"{count} x swifft", count, "blocks/s", job, lambda mill: mill.swifft(blocks))
 
 
 def _products(name: str, count: int) -> Workload:
     ring = Ring.named(name)
     a, b = np.random.default_rng(count).integers(0, ring.q, (2, count, ring.n), np.int64)
     job = _jobs.RingJob(_jobs.RingKind("multiply", ring), (a, b), a.shape, a.dtype)
-    label = f"{name}, {count}"
+    label = f"{count} x {name}"
     return Workload(label, count, "products/s", job, lambda mill: mill.ring(name).multiply(a, b))
 
 

@@ -16,7 +16,7 @@ def assert_consistent(rows):
     for row in rows:
         latency = row["latency_us"]
         assert 0 < latency["p50"] <= latency["p90"] <= latency["p99"] <= 1e6 * row["seconds"]
-    batch = next(row for row in rows if row["work"] == "ml-dsa, 256")
+    batch = next(row for row in rows if row["work"] == "256 x ml-dsa")
     assert batch["throughput"] == pytest.approx(256 * batch["calls"] / batch["seconds"])
 
 
@@ -54,7 +54,7 @@ def test_an_engine_runs_only_what_it_supports_and_must_be_right(run, monkeypatch
 
     monkeypatch.setattr(loading, "open_engine", lambda name: HashesOnly())
     report = json.loads(run("bench", "--backend", "sim", "--json", "--seconds", 0).succeeded())
-    assert [row["work"][:4] for row in report["results"]] == ["hash"] * 3
+    assert ["hash" in row["work"] for row in report["results"]] == [True] * 3
     assert "say nothing of an FPGA" in report["notes"][0]
 
     monkeypatch.setattr(HashesOnly, "run", lambda *_: [bytes(32)])

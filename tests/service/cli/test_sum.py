@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import ringmill
+from service.harness import serving
 
 FILES = {
     "a": b"alpha",
@@ -181,3 +182,10 @@ def test_a_service_gives_the_same_lines(run, url):
     assert run("sum", "--url", url, "--backend", "cpu", *arguments, stdin=PIPED) == local
     Path("SUMS").write_bytes(run("sum", "--", *FILES).raw)
     assert run("sum", "-c", "--quiet", "--url", url, "SUMS").succeeded() == ""
+
+
+def test_a_file_past_the_services_limit_fails_alone(run):
+    with serving("--max-message-bytes", 1000) as service:
+        ended = run("sum", "--url", service.url, "long", "a")
+    assert (ended.status, ended.out) == (1, f"{OURS_OF[A]}  a\n")
+    assert ended.err.startswith("ringmill: long: The file has 768000 bytes")
