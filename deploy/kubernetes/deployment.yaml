@@ -37,6 +37,10 @@ spec:
             - {name: RINGMILL_API_KEYS_FILE, value: /etc/ringmill/keys}
             # Requests keep arriving until every proxy has heard that the pod is going.
             - {name: RINGMILL_DRAIN_SECONDS, value: "10"}
+            # A process sees all of the machine's cores, whatever its limit.
+            - name: RINGMILL_THREADS
+              valueFrom:
+                resourceFieldRef: {resource: limits.cpu}
           resources:
             requests: {cpu: "1", memory: 768Mi}
             limits: {cpu: "2", memory: 768Mi}
