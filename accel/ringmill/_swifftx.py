@@ -128,7 +128,7 @@ def digest(
     )
 
 
-def _messages_per_slice(messages: tuple[Buffer, ...]) -> int:
+def _messages_per_slice(messages: list[Buffer]) -> int:
     """Judge by the first messages how many are worth a thread."""
     blocks = 0
     for count, message in enumerate(messages[:_BLOCKS_PER_SLICE], 1):
@@ -156,7 +156,7 @@ def hash_many(
     digest_bits = _chain.digest_bits_of(algorithm)
     threads = thread_count(workers)
     kernels = _simd.active()
-    batch = tuple(messages)
+    batch = messages if type(messages) is list else list(messages)
     digests = [b""] * len(batch)
 
     def hash_slice(start: int, stop: int) -> None:

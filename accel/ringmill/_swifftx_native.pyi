@@ -21,7 +21,7 @@ def finish(
 ) -> bytes: ...
 def hash_objects(
     kernels: str,
-    messages: tuple[Buffer, ...],
+    messages: list[Buffer],
     start: int,
     stop: int,
     salt: Buffer,

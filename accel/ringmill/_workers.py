@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 # Several slices a thread let a fast thread take over from one that was held up.
-_SLICES_PER_THREAD = 8
+_SLICES_PER_THREAD = 16
 
 
 def thread_count(workers: int | None) -> int:

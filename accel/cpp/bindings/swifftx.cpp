@@ -130,23 +130,22 @@ std::uint64_t cost_in_bytes(const std::vector<Message>& messages) {
 }
 
 // Puts the digests of objects[start:stop] in the same places of `digests`.
-void hash_objects(const std::string& set, const py::tuple& objects, std::size_t start,
+void hash_objects(const std::string& set, const py::list& objects, std::size_t start,
                   std::size_t stop, py::handle salt, unsigned digest_bits, py::list& digests) {
   const Parameters parameters = parameters_of(set, digest_bits, salt);
-  if (start > stop || stop > objects.size()) {
-    throw py::index_error("The slice lies outside the messages.");
-  }
-  constexpr std::size_t kAtOnce = 16384;  // bounds the memory held beside the result
+  constexpr std::size_t kAtOnce = 4096;  // they stay in cache between the passes
   const std::size_t size = parameters.digest_size();
   std::vector<Message> messages;
   std::vector<Byte> joined;
   for (; start < stop; start += kAtOnce) {
     messages.resize(std::min(kAtOnce, stop - start));
     joined.resize(messages.size() * size);
+    std::vector<py::object> held(messages.size());  // another thread may empty the list
     std::deque<BorrowedBytes> borrowed;
     for (std::size_t n = 0; n < messages.size(); ++n) {
-      PyObject* object = PyTuple_GET_ITEM(objects.ptr(), start + n);
-      if (PyBytes_CheckExact(object)) {  // never changes, and the tuple keeps it alive
+      held[n] = objects[start + n];
+      PyObject* object = held[n].ptr();
+      if (PyBytes_CheckExact(object)) {  // never changes, so it need not be borrowed
         messages[n] = {reinterpret_cast<const Byte*>(PyBytes_AS_STRING(object)),
                        static_cast<std::size_t>(PyBytes_GET_SIZE(object))};
       } else {
