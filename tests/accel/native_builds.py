@@ -104,12 +104,13 @@ class NativeBuilds:
         The linker keeps one copy of each, so any of them may crash an older processor.
         """
         folder = self.program(target, library).parent
-        simd, baseline = set(), set()
+        simd, baseline = [], []
         for unit in json.loads((folder / "compile_commands.json").read_text()):
             words = unit["command"].split()
             built = Path(unit["directory"], words[words.index("-o") + 1])
             if built.exists():
                 lines = _run("nm", "--defined-only", built).decode().splitlines()
                 weak = {line.split()[-1] for line in lines if " W " in line}
-                (simd if {"-mavx2", "-mfpu=neon"} & set(words) else baseline).update(weak)
-        return simd & baseline
+                (simd if {"-mavx2", "-mfpu=neon"} & set(words) else baseline).append(weak)
+        assert simd or not (target is CORTEX_A9 or "avx2" in target.kernel_sets), "no SIMD file"
+        return set().union(*simd) & set().union(*baseline)
