@@ -22,12 +22,12 @@ def locate(name):
 
 
 def run(name, *arguments, status=0, **options):
-    """Returns what the program wrote, on both streams."""
+    """Returns what the program wrote, on both streams. With no status, any will do."""
     command = [locate(str(name)), *map(str, arguments)]
     done = subprocess.run(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
     )
-    assert done.returncode == status, done.stdout
+    assert status in (None, done.returncode), done.stdout
     return done.stdout
 
 

@@ -145,11 +145,17 @@ def test_haproxy_replays_what_fits_its_buffer_and_the_client_the_rest(nodes, tmp
         assert reply.json()["digest"] == ringmill.digest(fits).hex()
         assert balancer.http.post(HASH, content=too_long).status_code == 504
 
-        with ThreadPoolExecutor(1) as pool, Client(balancer.url, api_key="") as mill:
+        with ThreadPoolExecutor(2) as pool, Client(balancer.url, api_key="") as mill:
             digest = pool.submit(mill.hash, too_long)
             wait_until(lambda: balancer.column("stot")[0] == "4")  # its second attempt
             nodes[0].process.send_signal(signal.SIGCONT)
             assert digest.result() == ringmill.digest(too_long)
+
+            nodes[0].process.send_signal(signal.SIGSTOP)
+            replies = [pool.submit(balancer.http.post, HASH, content=b) for b in (fits, too_long)]
+            wait_until(lambda: balancer.column("scur")[0] == "2")
+            nodes[0].process.kill()
+            assert [reply.result().status_code for reply in replies] == [200, 502]
 
 
 def test_a_draining_node_gets_no_new_work_and_finishes_its_upload(nodes, tmp_path):

@@ -16,7 +16,10 @@ from service.harness import serving, wait_until
 from system.dashboard import DASHBOARD, PANELS
 from system.programs import DEPLOY, REPOSITORY, free_port, run, running
 
-ROUNDS, MESSAGE_BYTES, PRODUCTS = 12, 2000, 3
+ROUNDS = 12
+# A round's query, message bytes and products. The simulator's share is too small to be sliced, so
+# one engine answers each request whole.
+SHARES = [({"backend": "cpu"}, 40_000, 30), ({}, 100, 1)]
 BYSTANDER_BYTES = 500_000
 
 
@@ -70,14 +73,15 @@ def send_mixed_load(service, sent):
         key = (title, reply.headers["ringmill-backend"])
         sent[key] = sent.get(key, 0) + amount
 
-    post, operand = service.http.post, np.ones((PRODUCTS, 256), np.int32)
+    post = service.http.post
     for _ in range(ROUNDS):
         wait_until(lambda: service.backend("sim")["state"] == "up")
-        for pin in ({}, {"backend": "cpu"}):
-            reply = post("/v1/hash/swifftx-256", content=bytes(MESSAGE_BYTES), params=pin)
-            note("Hashed bytes by backend", reply, MESSAGE_BYTES)
+        for pin, size, products in SHARES:
+            reply = post("/v1/hash/swifftx-256", content=bytes(size), params=pin)
+            note("Hashed bytes by backend", reply, size)
+            operand = np.ones((products, 256), np.int32)
             reply = service.post_npy("/v1/multiply", operand, operand, ring="ml-dsa", **pin)
-            note("Products by backend", reply, PRODUCTS)
+            note("Products by backend", reply, products)
         assert service.post_npy("/v1/ntt", operand, ring="ml-dsa").status_code == 200
         assert post("/v1/multiply", content=b" " * 2000).status_code == 413
         time.sleep(0.2)
@@ -119,7 +123,7 @@ def scene(tmp_path_factory):
             scene.wait_for_scrapes(1.5)
             bystander.http.post("/v1/hash/swifftx-256", content=bytes(BYSTANDER_BYTES))
             send_mixed_load(loaded, scene.sent)
-            scene.wait_for_scrapes(1.5)
+            scene.wait_for_scrapes(max(1.5, start + 12 - time.time()))
             scene.end = time.time()
             scene.window = math.floor(scene.end - start)
             scene.mismatches = loaded.metric("audit_mismatches_total")
@@ -151,7 +155,8 @@ def test_throughput_is_the_load_that_was_sent(scene, title):
 
 
 def test_the_selector_tells_nodes_apart(scene):
-    assert amounts(scene, "Hashed", "loaded") == about({"": 2 * ROUNDS * MESSAGE_BYTES})
+    hashed = ROUNDS * sum(size for _, size, _ in SHARES)
+    assert amounts(scene, "Hashed", "loaded") == about({"": hashed})
     assert amounts(scene, "Hashed", "bystander") == about({"": BYSTANDER_BYTES})
     variable = next(entry for entry in DASHBOARD["templating"]["list"] if entry["name"] == "node")
     series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
@@ -166,7 +171,7 @@ def test_trouble_shows(scene):
     assert scene.panel("Errors by status")["413"] > 0
     assert scene.panel("Nodes down") == {"": 1}
     assert scene.panel("Overlays out", "bystander") == {"": 1}
-    assert scene.panel("Mean batch size", "loaded")["multiply on cpu"] == pytest.approx(PRODUCTS)
+    assert scene.panel("Mean batch size", "loaded")["multiply on sim"] == pytest.approx(1)
     assert 0 < scene.panel("Engine utilisation")[f"{scene.nodes['loaded']} sim"] < 1
 
 
