@@ -155,7 +155,9 @@ def report(
         figures += [(RESOURCES[key], value, method) for key, value in synthesis.resources.items()]
         figures.append((LOGIC, round(synthesis.logic_ns, 2), method))
     rows = [("Figure", "Ours", "Method", "Target", "Published")]
-    rows += [(f.meaning, f"{v:,}", method, _target(f, v), f.published) for f, v, method in figures]
+    rows += [
+        (f.meaning, f"{v:,.9g}", method, _target(f, v), f.published) for f, v, method in figures
+    ]
     print(f"Build {sources.build_id}. None of these figures comes from a board.")
     _print_table(rows if design == Design() else [row[:3] for row in rows])
 
