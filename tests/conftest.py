@@ -34,3 +34,8 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return _fail_if_skipped_in_ci((yield))
+
+
+def pytest_collection_modifyitems(items):
+    """Synthesis takes longest, so it starts first and the rest run beside it."""
+    items.sort(key=lambda item: item.path.name != "test_synthesis.py")

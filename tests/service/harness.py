@@ -91,13 +91,13 @@ def clean_environment(**extra):
 
 
 @contextlib.contextmanager
-def serving(*options, env=None, command=(RINGMILL,)):
+def serving(*options, env=None, command=(RINGMILL, "serve")):
     """The port is a free one unless the options name another."""
     with tempfile.TemporaryDirectory() as folder:
         log_path = Path(folder, "log")
         with log_path.open("w") as log:
             process = subprocess.Popen(
-                [*command, "serve", "--port", "0", *map(str, options)],
+                [*command, "--port", "0", *map(str, options)],
                 stdout=log,
                 stderr=log,
                 cwd=folder,

@@ -140,7 +140,7 @@ def test_it_serves_without_uvloop_and_httptools_as_on_a_32_bit_board():
         "import sys; sys.modules['uvloop'] = sys.modules['httptools'] = None;"
         "from ringmill_service.cli import main; sys.exit(main())"
     )
-    with serving("--idle-seconds", 1, command=(sys.executable, "-c", program)) as service:
+    with serving("--idle-seconds", 1, command=(sys.executable, "-c", program, "serve")) as service:
         data = bytes(3_000_000)
         digest = service.http.put(HASH, content=data).json()["digest"]
         assert digest == ringmill.swifftx256(data).hexdigest()

@@ -13,7 +13,7 @@ from ringmill_overlay._link import Link
 from ringmill_overlay._ntt.parameters import Parameters
 from ringmill_overlay._ntt.twiddles import Indices, Limb, pair_table, tables
 
-Polynomials = NDArray[np.unsignedinteger[Any]]
+Polynomials = NDArray["np.unsignedinteger[Any]"]  # numpy 1.21 cannot evaluate it
 
 _CONSTANT_WORDS = 2
 
