@@ -1,0 +1,1 @@
+"""Measures a range of designs, and sets them beside the published ones."""

@@ -1,0 +1,106 @@
+"""Simulates and synthesises designs, each in its own process so that a crash costs only one."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field, replace
+
+from ringmill_overlay._design import Design
+from ringmill_overlay._platform import BOARDS
+from ringmill_overlay._report import count_cycles
+from ringmill_overlay._sources import Sources, gather
+from ringmill_overlay._synthesis import Synthesis, synthesise
+from ringmill_overlay._tools import locate, require_pynq
+
+
+@dataclass(frozen=True)
+class Point:
+    """What is known of a design. One whose synthesis failed still has its cycles."""
+
+    design: Design
+    build_id: str = ""  # empty if the design cannot be built at all
+    cycles: Mapping[str, float] = field(default_factory=dict)
+    synthesis: Synthesis | None = None
+    problem: str = ""
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.build_id and self.problem)
+
+    def fits(self) -> dict[str, bool]:
+        """Return whether it fits each board; nothing if it was not synthesised."""
+        if self.synthesis is None:
+            return {}
+        resources = self.synthesis.resources
+        return {name: not board.shortages(resources) for name, board in BOARDS.items()}
+
+
+Step = Callable[[Point, Sources], Point]
+
+
+def simulated(point: Point, sources: Sources) -> Point:
+    return replace(point, cycles=count_cycles(point.design, sources))
+
+
+def synthesised(point: Point, sources: Sources) -> Point:
+    return replace(point, synthesis=synthesise(sources))
+
+
+def steps_for(synth: bool) -> dict[str, Step]:
+    """Return the steps by name, or raise ToolError if one of them could not run for any design."""
+    require_pynq()
+    for tool in ("verilator", "c++", "yosys")[: 2 + synth]:
+        locate(tool)
+    return {"simulation": simulated} | ({"synthesis": synthesised} if synth else {})
+
+
+def measure(
+    designs: Sequence[Design],
+    steps: Mapping[str, Step],
+    jobs: int = 1,
+    announce: Callable[[Design, str], None] = lambda design, step: None,
+) -> Iterator[Point]:
+    """Yield a point for each design as it is finished. A design stops at its first failure."""
+
+    def measure_one(design: Design) -> Point:
+        try:
+            sources = gather(design)
+        except ValueError as error:
+            return Point(design, problem=str(error))
+        point = Point(design, sources.build_id)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _keep_quiet) as process:
+            for name, step in steps.items():
+                announce(design, name)
+                try:
+                    outcome = process.submit(_attempt, step, point, sources).result()
+                except BrokenProcessPool:
+                    outcome = "its process crashed or was killed"
+                if isinstance(outcome, str):
+                    return replace(point, problem=f"{name}: {outcome}")
+                point = outcome
+        return point
+
+    threads = ThreadPoolExecutor(jobs)
+    try:
+        for finished in as_completed([threads.submit(measure_one, design) for design in designs]):
+            yield finished.result()
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+def _keep_quiet() -> None:
+    """Keep the tools' own announcements from breaking into the sweep's progress bar."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):
+        os.dup2(nowhere, stream)
+
+
+def _attempt(step: Step, point: Point, sources: Sources) -> Point | str:
+    try:
+        return step(point, sources)
+    except Exception as error:  # as text, since not every exception survives pickling
+        return " ".join(str(error).split()) or type(error).__name__

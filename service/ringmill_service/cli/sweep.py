@@ -1,0 +1,169 @@
+"""`ringmill overlay sweep`: measure a range of designs, and chart them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ringmill_service.cli.errors import CommandError, complain
+from ringmill_service.cli.ring_options import Degree, Modulus, RingName, Wrap, ring_from_options
+from ringmill_service.cli.tables import print_table
+
+if TYPE_CHECKING:
+    from ringmill_overlay._design import Design
+    from ringmill_overlay._sweep.measuring import Point, Step
+
+_RING, _BUTTERFLIES = "she-1024", "1,2,4,8,16"
+
+
+def _range_option(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Designs")
+
+
+def sweep(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="For sweep.csv and sweep.svg.")
+    ] = Path("sweep"),
+    synth: Annotated[
+        bool, typer.Option(help="Run Yosys for the area, without which there is no chart.")
+    ] = True,
+    jobs: Annotated[
+        int,
+        typer.Option("--jobs", "-j", min=1, metavar="COUNT", help="Designs to measure at once."),
+    ] = 1,
+    ntt: Annotated[
+        str | None, _range_option("--ntt", "NAMES", "Architectures, with commas; all unless told.")
+    ] = None,
+    pes: Annotated[
+        str | None,
+        _range_option("--pes", "COUNTS", f"For the iterative engine; {_BUTTERFLIES} unless told."),
+    ] = None,
+    serial: Annotated[
+        bool | None,
+        _range_option("--serial/--parallel", "", "Only that form of each pipeline, not both."),
+    ] = None,
+    swifftx: Annotated[
+        bool, _range_option("--swifftx", "", "Put the SWIFFTX engine in each design too.")
+    ] = False,
+    published: Annotated[
+        bool,
+        _range_option("--published", "", "The papers' designs, each in its own ring. No chart."),
+    ] = False,
+    ring: RingName = None,
+    n: Degree = None,
+    q: Modulus = None,
+    wrap: Wrap = None,
+) -> None:
+    """Simulate and synthesise a range of NTT engines, and chart their area against latency.
+
+    The ring is she-1024 unless told. A design takes about a minute at first; after that its
+    simulator and its synthesis come from the cache.
+
+    Examples:
+      ringmill overlay sweep -j 4
+      ringmill overlay sweep --ring ml-dsa --ntt iterative,modr2 --pes 2,8,32 -o ml-dsa
+      ringmill overlay sweep --published --no-synth
+    """
+    from ringmill_overlay._sweep.chart import as_svg
+    from ringmill_overlay._sweep.measuring import steps_for
+    from ringmill_overlay._sweep.published import published_designs
+    from ringmill_overlay._sweep.table import as_rows
+    from ringmill_overlay._tools import ToolError
+
+    if not published:
+        named = _RING if ring is None and n is None and q is None else ring
+        designs = _chosen_designs((named, n, q, wrap, None, None), ntt, pes, serial, swifftx)
+    elif swifftx or any(choice is not None for choice in (ntt, pes, serial, ring, n, q, wrap)):
+        raise CommandError("--published has its own designs and rings; choose no others", 2)
+    else:
+        designs = published_designs()
+    try:
+        steps = steps_for(synth)
+    except ToolError as error:
+        raise CommandError(str(error)) from error
+
+    output.mkdir(parents=True, exist_ok=True)
+    written = [output / "sweep.csv"]
+    points = _measure(designs, steps, jobs, written[0])
+    if not published and any(point.synthesis for point in points):
+        written.append(output / "sweep.svg")
+        written[1].write_text(as_svg(points), encoding="utf-8")
+    if any(point.cycles for point in points):
+        print_table(as_rows(points))
+        print("Cycles are simulated, or in brackets published. Any area is synthesised by Yosys.")
+    print(f"Wrote {' and '.join(map(str, written))}.")
+    if failed := sum(point.failed for point in points):
+        raise CommandError(f"{failed} of {len(points)} designs failed")
+    if not any(point.build_id for point in points):
+        raise CommandError("none of these designs can be built", 2)
+
+
+def _items(flag: str, text: str) -> list[str]:
+    if items := text.lower().replace(",", " ").split():
+        return items
+    raise CommandError(f"{flag} is empty", 2)
+
+
+def _chosen_designs(
+    ring_options: tuple[Any, ...],
+    ntt: str | None,
+    pes: str | None,
+    serial: bool | None,
+    swifftx: bool,
+) -> list[Design]:
+    from ringmill_overlay._design import NTT_ARCHITECTURES
+    from ringmill_overlay._sweep.space import designs_for
+
+    ring = ring_from_options(*ring_options)
+    architectures = NTT_ARCHITECTURES if ntt is None else _items("--ntt", ntt)
+    if pes is not None and "iterative" not in architectures:
+        raise CommandError("--pes is for the iterative engine, which --ntt leaves out", 2)
+    try:
+        counts = sorted(map(int, _items("--pes", _BUTTERFLIES if pes is None else pes)))
+    except ValueError as error:
+        raise CommandError(f"--pes takes counts such as 1,8,64, not {pes!r}", 2) from error
+    forms = [False, True] if serial is None else [serial]
+    try:
+        return designs_for(ring, architectures, counts, forms, swifftx)
+    except ValueError as error:
+        raise CommandError(str(error), 2) from error
+
+
+def _measure(
+    designs: Sequence[Design], steps: Mapping[str, Step], jobs: int, csv: Path
+) -> list[Point]:
+    """Return the points in the designs' order. The CSV is kept up to date, in case of Ctrl-C."""
+    from rich import progress
+    from rich.console import Console
+
+    from ringmill_overlay._sweep.measuring import measure
+    from ringmill_overlay._sweep.space import design_name
+    from ringmill_overlay._sweep.table import as_csv
+
+    console = Console(stderr=True)
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+    shown = progress.Progress(
+        *columns,
+        "{task.description}",
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    points: list[Point] = []
+    with shown as bar:
+        task = bar.add_task("", total=len(designs))
+
+        def announce(design: Design, step: str) -> None:
+            bar.update(task, description=f"{design_name(design)}: {step}")
+
+        for point in measure(designs, steps, jobs, announce):
+            points = sorted([*points, point], key=lambda each: designs.index(each.design))
+            csv.write_text(as_csv(points), encoding="utf-8")
+            bar.advance(task)
+            if point.problem:
+                verdict = "failed in" if point.failed else "is left out:"
+                complain(f"{design_name(point.design)} {verdict} {point.problem}")
+    return points
