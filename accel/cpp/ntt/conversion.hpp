@@ -182,10 +182,10 @@ class Conversion {
 template <class F>
 constexpr Kernels kernels_of(int cost) {
   return {F::kArithmetic,
+          cost,
           sizeof(typename F::Lanes::Lane),
           F::Lanes::kWidth,
           Transform<F>::kMinSize,
-          cost,
           Conversion<F>::load,
           Conversion<F>::store,
           Transform<F>::forward,

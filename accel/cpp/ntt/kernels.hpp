@@ -80,10 +80,10 @@ struct Tables {
 // order that the vector shuffles leave, the lane order, unless a caller is to see them.
 struct Kernels {
   Arithmetic arithmetic;
+  int cost;  // of a transform, against others on this processor
   size_t lane_bytes;
   size_t width;     // lanes in a vector
   size_t min_size;  // the least n
-  int cost;         // of a transform, against others on this processor
 
   void (*load)(const Tables&, const Scale&, const std::byte* source, IntegerType, std::byte* x);
   // Writes residues in [0, q) as integers of `bytes` bytes. Overwrites x.

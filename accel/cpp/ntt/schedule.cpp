@@ -58,7 +58,7 @@ void plan_signed(const Ranges& ranges, Tables& tables) {
   // A layer adds two values, so each but the last must leave them within half the capacity.
   Schedule& inverse = tables.inverse.schedule;
   bound = ranges.product;
-  for (int layer = tables.layers - 1; layer >= 0; --layer) {
+  for (int layer = tables.layers; layer-- > 0;) {
     double upper = 2 * bound;
     const double lower = ranges.multiply(upper);
     if (layer > 0 && 2 * upper > ranges.capacity) {

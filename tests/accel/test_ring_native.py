@@ -1,0 +1,92 @@
+"""The C++ alone: on emulated ARM cores, under ASan and UBSan, and under valgrind.
+
+The sanitized build is a debug one, so it also asserts every lazy range.
+"""
+
+import numpy as np
+import pytest
+
+from accel import test_ring_edges, test_ring_vectors
+from accel.native_builds import CORTEX_A9, SANITIZED, TARGETS, Target, require
+from accel.ring_driver import driven_by
+from accel.ring_edges import DTYPES, GOLDILOCKS, random_values
+from ringmill import Ring, _simd, find_primes
+
+# Optimised as the Python module is, since the compiler decides what becomes a branch.
+RELEASE = Target("release", _simd.available(), "g++", ("-DCMAKE_BUILD_TYPE=Release",))
+
+TestEdges = test_ring_edges.TestEdges
+TestRecorded = test_ring_vectors.TestRecorded
+TestPublished = test_ring_vectors.TestPublished
+
+
+@pytest.fixture(
+    params=[(target, kernels) for target in TARGETS for kernels in target.kernel_sets],
+    ids=lambda param: f"{param[0].name}-{param[1]}",
+)
+def kernel_set(request, native_builds):
+    """Take the place of the usual fixture, for the classes above."""
+    target, kernels = request.param
+    options = ("threads",) if target is SANITIZED else ()
+    with driven_by(*target.emulator, native_builds.program(target, "ntt"), kernels, *options):
+        yield
+
+
+@pytest.mark.parametrize("target", [CORTEX_A9, SANITIZED], ids=lambda target: target.name)
+def test_no_simd_function_can_reach_baseline_code(native_builds, target):
+    assert not native_builds.simd_functions_in_baseline_code(target, "ntt")
+
+
+def under_valgrind(native_builds, *arguments, tool="memcheck"):
+    require("valgrind")
+    program = native_builds.program(RELEASE, "ntt")
+    return driven_by("valgrind", f"--tool={tool}", "-q", "--error-exitcode=1", program, *arguments)
+
+
+def use_every_path(dtypes):
+    """Return the results of every operation, in every arithmetic and way of multiplying."""
+    primes = [find_primes(256, bits)[0] for bits in (14, 26, 30, 50, 62, 64)]
+    rings = [
+        *(Ring(256, q) for q in (*primes, GOLDILOCKS, 3329)),
+        *(Ring(256, q, order="natural") for q in (3329, 8380417)),
+        *(Ring(128, q) for q in (2, 2**13, 10**9, 2**21, 2**32, 3**30, 2**64 - 1, 2**64)),
+        *(
+            Ring(67, q, wrap)
+            for q in (12289, 2**64 - 1)
+            for wrap in ("negacyclic", "cyclic", "none")
+        ),
+        Ring(8192, find_primes(8192, 50)[0]),
+    ]
+    rng, results = np.random.default_rng(0), []
+    for ring in rings:
+        for dtype in dtypes if ring.n <= 256 else dtypes[:1]:
+            a, b = random_values(rng, (2, 2, ring.n), dtype)
+            fits = dtype if ring.q - 1 <= np.iinfo(dtype).max else None
+            results += [ring.multiply(a, b, fits), ring.add(a, b, fits), ring.centered(a)]
+        matrix = random_values(rng, (2, 3, ring.n), np.int64)
+        results += [ring.matvec(matrix, matrix[0]), ring.subtract(a, b)]
+        if ring.root:
+            results += [ring.ntt(a), ring.intt(a), ring.matvec(matrix, matrix[0], "ntt")]
+    return [result.tolist() for result in results]
+
+
+@pytest.mark.parametrize("kernels", RELEASE.kernel_sets)
+def test_no_branch_or_address_depends_on_a_coefficient(native_builds, kernels):
+    with under_valgrind(native_builds, kernels):
+        results = use_every_path(DTYPES)
+    assert results == use_every_path(DTYPES)
+
+
+@pytest.mark.parametrize("q", [3329, 2**50 - 16383, 2**64])
+def test_valgrind_would_notice_a_branch_on_a_product(native_builds, q):
+    with (
+        pytest.raises(AssertionError, match="depends on uninitialised value"),
+        under_valgrind(native_builds, RELEASE.kernel_sets[-1], "leak"),
+    ):
+        Ring(256, q).multiply(range(256), range(256))
+
+
+def test_threads_that_share_a_plan_do_not_race(native_builds):
+    with under_valgrind(native_builds, RELEASE.kernel_sets[-1], "threads", tool="helgrind"):
+        results = use_every_path(DTYPES[-1:])
+    assert results == use_every_path(DTYPES[-1:])
