@@ -91,6 +91,7 @@ def try_out(root, settings):
             run(*probe)
         finally:
             service.terminate()
+            service.communicate()
     assert service.returncode == 0
     run("du", "-sh", root / "opt/ringmill")
 
