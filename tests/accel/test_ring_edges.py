@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sympy import isprime
 
 from accel import ring_definition as definition
 from accel.ring_edges import (
@@ -66,6 +67,12 @@ class TestEdges:
         for q in (*beside_edges, *OTHER_MODULI, 5, 13107, GOLDILOCKS):
             a = extreme_rows(n, q)
             assert_sums(Ring(n, q), a, np.vstack([a[:3], a[3:][::-1]]))
+
+    def test_every_prime_that_fills_sixteen_bit_vectors(self):
+        """Each has its own schedule of reductions, with little room to spare."""
+        for q in filter(isprime, range(65, 2**14, 64)):
+            a = extreme_rows(128, q)
+            assert_products(Ring(128, q, "cyclic"), a, a)
 
     def test_primes_whose_transform_stops_at_pairs(self):
         for bits in (14, 26, 30, 50, 62, 64):

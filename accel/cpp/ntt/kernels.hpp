@@ -71,6 +71,7 @@ struct Tables {
   uint64_t q_inverse;     // modulo 2^64
   uint64_t reciprocal;    // of q, in the form that the arithmetic's `reduce` wants
   uint64_t loaded_bound;  // on the size of what `load` gives
+  uint64_t product_bound;  // and of what `multiply` gives
   Twiddles forward;
   Twiddles inverse;
   const std::byte* pair_roots;  // each r, laid out as `by_lane`

@@ -1,6 +1,7 @@
 #include "ntt/schedule.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace ringmill::ntt {
@@ -50,6 +51,7 @@ void plan_signed(const Ranges& ranges, Tables& tables) {
       bound = ranges.reduce(bound);
     }
     bound += lower;
+    assert(bound <= ranges.capacity);
     largest = std::max(largest, bound);
     forward.bounds[layer] = static_cast<uint64_t>(bound);
   }
@@ -58,8 +60,10 @@ void plan_signed(const Ranges& ranges, Tables& tables) {
   // A layer adds two values, so each but the last must leave them within half the capacity.
   Schedule& inverse = tables.inverse.schedule;
   bound = ranges.product;
+  tables.product_bound = static_cast<uint64_t>(bound);
   for (int layer = tables.layers; layer-- > 0;) {
     double upper = 2 * bound;
+    assert(upper <= ranges.capacity);
     const double lower = ranges.multiply(upper);
     if (layer > 0 && 2 * upper > ranges.capacity) {
       inverse.reductions |= 1U << layer;
@@ -72,6 +76,7 @@ void plan_signed(const Ranges& ranges, Tables& tables) {
 
 void plan_unsigned(uint64_t forward_bound, uint64_t inverse_bound, Tables& tables) {
   tables.loaded_bound = forward_bound;
+  tables.product_bound = inverse_bound;
   std::fill_n(tables.forward.schedule.bounds, kMaxLayers, forward_bound);
   std::fill_n(tables.inverse.schedule.bounds, kMaxLayers, inverse_bound);
 }

@@ -5,7 +5,7 @@
 
 namespace ringmill::ntt {
 
-// Fills both schedules, `loaded_bound` and `reduce_before_product`. Reads q and `layers`.
+// Fills the schedules, the bounds and `reduce_before_product`. Reads q and `layers`.
 void plan_reductions(Arithmetic arithmetic, Tables& tables);
 
 }  // namespace ringmill::ntt

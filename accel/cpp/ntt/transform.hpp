@@ -41,6 +41,7 @@ class Transform {
       return reduce_first ? field.reduce(x) : x;
     };
     const auto put = [&](size_t at, Vector x) {
+      assert(F::within(x, tables.product_bound));
       L::store(sum + at, add ? field.reduce(field.add(x, L::load(sum + at))) : x);
     };
     if (!tables.in_pairs) {
