@@ -1,6 +1,7 @@
 #include "ntt/convolution.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "ntt/primes.hpp"
 #include "ntt/residues.hpp"
@@ -66,6 +67,7 @@ void Convolution::to_spectrum(const std::byte* source, IntegerType type, bool sc
   // The auxiliary primes have room for anything of as many bits as q - 1, reduced or not.
   const bool fits = !auxiliary_ || (!type.is_signed && 8 * type.bytes <= modulus_.bits()) ||
                     (modulus_.bits() == 64);
+  Upcoming upcoming = size_ == n_ ? row_after(source, n_, type.bytes) : Upcoming{};
   if (!fits || size_ != n_) {
     read_residues(modulus_, source, type, scratch, n_);
     std::fill(scratch + n_, scratch + size_, 0);
@@ -74,7 +76,7 @@ void Convolution::to_spectrum(const std::byte* source, IntegerType type, bool sc
   }
   for (const auto& transform : transforms_) {
     transform->load(source, type, scaled ? Scaling::kForConvolution : Scaling::kNone, spectrum);
-    transform->forward(spectrum);
+    transform->forward(spectrum, std::exchange(upcoming, {}));
     spectrum += transform->polynomial_bytes();
   }
 }
@@ -90,13 +92,13 @@ void Convolution::multiply(const std::byte* a, const std::byte* b, std::byte* su
 void Convolution::from_spectrum(std::byte* spectrum, std::byte* target, size_t bytes,
                                 uint64_t* scratch) const {
   if (is_direct()) {
-    transforms_[0]->inverse(spectrum);
+    transforms_[0]->inverse(spectrum, row_after(target, 0, bytes));
     transforms_[0]->store(spectrum, target, bytes);
     return;
   }
   uint64_t* row = scratch;
   for (const auto& transform : transforms_) {
-    transform->inverse(spectrum);
+    transform->inverse(spectrum, {});
     transform->store(spectrum, reinterpret_cast<std::byte*>(row), sizeof *row);
     spectrum += transform->polynomial_bytes();
     row += size_;

@@ -68,13 +68,21 @@ struct Tables {
   bool in_pairs;  // the transform stops at residues modulo x^2 - r, as in ML-KEM
   bool reduce_before_product;
   uint64_t q;
-  uint64_t q_inverse;     // modulo 2^64
-  uint64_t reciprocal;    // of q, in the form that the arithmetic's `reduce` wants
-  uint64_t loaded_bound;  // on the size of what `load` gives
+  uint64_t q_inverse;      // modulo 2^64
+  uint64_t reciprocal;     // of q, in the form that the arithmetic's `reduce` wants
+  uint64_t loaded_bound;   // on the size of what `load` gives
   uint64_t product_bound;  // and of what `multiply` gives
   Twiddles forward;
   Twiddles inverse;
   const std::byte* pair_roots;  // each r, laid out as `by_lane`
+};
+
+// A caller's row that will be needed next. A transform fetches it into the cache bit by bit, so
+// that waiting for memory overlaps the arithmetic. It is only a hint, and need not be a valid
+// address.
+struct Upcoming {
+  std::uintptr_t address;
+  size_t coefficient_bytes;  // zero for no hint
 };
 
 // One arithmetic on one instruction set. A polynomial is n lanes. Transformed values stay in the
@@ -89,9 +97,9 @@ struct Kernels {
   void (*load)(const Tables&, const Scale&, const std::byte* source, IntegerType, std::byte* x);
   // Writes residues in [0, q) as integers of `bytes` bytes. Overwrites x.
   void (*store)(const Tables&, std::byte* x, std::byte* target, size_t bytes);
-  void (*forward)(const Tables&, std::byte* x);
+  void (*forward)(const Tables&, std::byte* x, Upcoming);
   // Leaves out the division by n, which a Scale carries.
-  void (*inverse)(const Tables&, std::byte* x);
+  void (*inverse)(const Tables&, std::byte* x, Upcoming);
   // sum = a * b, or sum += a * b; divided by the Montgomery radix, which a Scale makes up for.
   void (*multiply)(const Tables&, const std::byte* a, const std::byte* b, std::byte* sum, bool add);
   // x += y, for two polynomials as `load` gives them.

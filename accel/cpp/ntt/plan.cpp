@@ -87,12 +87,13 @@ void Plan::transform_rows(bool forward, const Batch& batch, size_t begin, size_t
   RowCursor cursor(batch, begin);
   for (size_t row = begin; row < end; ++row, cursor.advance()) {
     transform_->load(cursor.a, batch.a.type, forward ? Scaling::kNone : Scaling::kForInverse, x);
+    const Upcoming upcoming = row_after(cursor.a, n_, batch.a.type.bytes);
     if (forward) {
-      transform_->forward(x);
+      transform_->forward(x, upcoming);
       transform_->from_lane_order(x);
     } else {
       transform_->to_lane_order(x);
-      transform_->inverse(x);
+      transform_->inverse(x, upcoming);
     }
     transform_->store(x, cursor.result, batch.result_bytes);
   }

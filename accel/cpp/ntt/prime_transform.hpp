@@ -30,6 +30,11 @@ enum class Scaling : unsigned char {
 // The quickest kernels that can take this prime and size.
 const Kernels& choose_kernels(simd::KernelSet set, uint64_t q, size_t n);
 
+// In most batches the next row lies straight after this one.
+inline Upcoming row_after(const std::byte* row, size_t n, size_t coefficient_bytes) {
+  return {reinterpret_cast<std::uintptr_t>(row) + n * coefficient_bytes, coefficient_bytes};
+}
+
 using Swap = std::array<std::uint32_t, 2>;
 
 class PrimeTransform {
@@ -49,8 +54,8 @@ class PrimeTransform {
   void store(std::byte* x, std::byte* target, size_t bytes) const {
     kernels_->store(tables_, x, target, bytes);
   }
-  void forward(std::byte* x) const { kernels_->forward(tables_, x); }
-  void inverse(std::byte* x) const { kernels_->inverse(tables_, x); }
+  void forward(std::byte* x, Upcoming upcoming) const { kernels_->forward(tables_, x, upcoming); }
+  void inverse(std::byte* x, Upcoming upcoming) const { kernels_->inverse(tables_, x, upcoming); }
   void multiply(const std::byte* a, const std::byte* b, std::byte* sum, bool add) const {
     kernels_->multiply(tables_, a, b, sum, add);
   }

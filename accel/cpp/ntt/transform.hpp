@@ -27,8 +27,12 @@ class Transform {
  public:
   static constexpr size_t kMinSize = kBlock * kWidth;
 
-  static void forward(const Tables& tables, std::byte* x) { forward_part(tables, x, 0, 1); }
-  static void inverse(const Tables& tables, std::byte* x) { inverse_part(tables, x, 0, 1); }
+  static void forward(const Tables& tables, std::byte* x, Upcoming upcoming) {
+    forward_part(tables, x, 0, 1, upcoming);
+  }
+  static void inverse(const Tables& tables, std::byte* x, Upcoming upcoming) {
+    inverse_part(tables, x, 0, 1, upcoming);
+  }
 
   // Takes the ranges that `forward` or a load gives, and gives the range that `inverse` takes.
   static void multiply(const Tables& tables, const std::byte* a, const std::byte* b, std::byte* sum,
@@ -194,6 +198,15 @@ class Transform {
     return kWidth == 1 ? tables.layers : __builtin_ctzl(tables.n / kMinSize);
   }
 
+  RINGMILL_INLINE static void fetch(Upcoming upcoming, size_t block) {
+    constexpr size_t kLine = 64;
+    const size_t bytes = kMinSize * upcoming.coefficient_bytes;
+    for (size_t at = block * bytes; at < (block + 1) * bytes; at += kLine) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie outside any object
+      __builtin_prefetch(reinterpret_cast<const void*>(upcoming.address + at), 0, 2);
+    }
+  }
+
   template <size_t Rows, size_t Columns = 1>
   RINGMILL_INLINE static void load_all(Vector* x, const std::byte* source, size_t stride) {
 #pragma GCC unroll 8
@@ -255,7 +268,7 @@ class Transform {
   // All the layers from `layer` on, under each of `nodes` nodes from `first`.
   template <bool Forward>
   [[gnu::noinline]] static void blocks(const Tables& tables, std::byte* x, int layer, size_t first,
-                                       size_t nodes) {
+                                       size_t nodes, Upcoming upcoming) {
     if constexpr (kWidth > 1) {
       constexpr size_t kTableBytes = kLaneLayers * kBlock * kBytes;
       const Butterflies<Forward> butterflies(tables);
@@ -266,6 +279,7 @@ class Transform {
         const auto factor = [&](size_t groups, size_t i) {
           return F::broadcast(butterflies.by_node[node * groups + i]);
         };
+        fetch(upcoming, node - (size_t{1} << layer));
         Vector v[kBlock];
         load_all<kBlock>(v, x, kBytes);
         if (Forward) {
@@ -283,12 +297,13 @@ class Transform {
   }
 
   // NOLINTBEGIN(misc-no-recursion): the depth is at most half the number of layers.
-  static void forward_part(const Tables& tables, std::byte* x, int layer, size_t node) {
+  static void forward_part(const Tables& tables, std::byte* x, int layer, size_t node,
+                           Upcoming upcoming) {
     const size_t bytes = size_in_bytes(tables) >> layer;
     if (bytes > kCachedBytes) {
       pass<true, 4>(tables, x, layer, node, 1);
       for (size_t i = 0; i < 4; ++i) {
-        forward_part(tables, x + i * bytes / 4, layer + 2, 4 * node + i);
+        forward_part(tables, x + i * bytes / 4, layer + 2, 4 * node + i, upcoming);
       }
       return;
     }
@@ -299,20 +314,21 @@ class Transform {
     for (int i = depth % 2; i < depth; i += 2) {
       pass<true, 4>(tables, x, layer + i, node << i, size_t{1} << i);
     }
-    blocks<true>(tables, x, layer + depth, node << depth, size_t{1} << depth);
+    blocks<true>(tables, x, layer + depth, node << depth, size_t{1} << depth, upcoming);
   }
 
-  static void inverse_part(const Tables& tables, std::byte* x, int layer, size_t node) {
+  static void inverse_part(const Tables& tables, std::byte* x, int layer, size_t node,
+                           Upcoming upcoming) {
     const size_t bytes = size_in_bytes(tables) >> layer;
     if (bytes > kCachedBytes) {
       for (size_t i = 0; i < 4; ++i) {
-        inverse_part(tables, x + i * bytes / 4, layer + 2, 4 * node + i);
+        inverse_part(tables, x + i * bytes / 4, layer + 2, 4 * node + i, upcoming);
       }
       pass<false, 4>(tables, x, layer, node, 1);
       return;
     }
     const int depth = wide_layers(tables) - layer;
-    blocks<false>(tables, x, layer + depth, node << depth, size_t{1} << depth);
+    blocks<false>(tables, x, layer + depth, node << depth, size_t{1} << depth, upcoming);
     for (int i = depth - 2; i >= 0; i -= 2) {
       pass<false, 4>(tables, x, layer + i, node << i, size_t{1} << i);
     }
