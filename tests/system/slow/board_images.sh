@@ -37,7 +37,13 @@ for name; do
 import sys, numpy, pydantic, pynq
 assert numpy.__file__.startswith(sys.argv[1]) and pynq.__file__.startswith(sys.argv[1])
 print("pynq", pynq.__version__, "numpy", numpy.__version__, "pydantic", pydantic.VERSION)' "$image"
-    "$here/answer_once.sh" sim "$current/bin/ringmill"
+    command=("$current/bin/ringmill")
+    # This version picks its clock driver by the host's processor, not the device's.
+    [[ $name != 3.0.1 ]] || command=("$current/bin/python" -c '
+import pynq.ps, ringmill_service.cli
+pynq.ps.CPU_ARCH = "armv7l"
+exit(ringmill_service.cli.main())')
+    "$here/answer_once.sh" sim "${command[@]}"
     diff <(echo "$before") <(listing "$image")
     echo "PYNQ $name: installed, answered, and the image is unchanged"
 done
