@@ -27,7 +27,6 @@ set(CMAKE_CXX_COMPILER arm-linux-gnueabihf-g++)
 set(CMAKE_CXX_FLAGS_INIT "-idirafter $root/usr/include")
 END
 CMAKE_BUILD_PARALLEL_LEVEL=1 _PYTHON_HOST_PLATFORM=linux-armv7l \
-    SETUPTOOLS_EXT_SUFFIX=.cpython-311-arm-linux-gnueabihf.so \
     "$work/tools/bin/python" -m build --wheel --no-isolation --outdir "$work/wheel" "$here/../../.." \
     -C "build-dir=$work/build" -C "cmake.define.CMAKE_TOOLCHAIN_FILE=$work/armhf.cmake" \
     -C "cmake.define.Python_INCLUDE_DIR=$root/usr/include/python3.11" >"$work/build.log"
@@ -40,6 +39,8 @@ board_wheels.download(board_wheels.requirements()[0], "3.11", "armv7l", 36, path
 END
 rm -rf "$packages"
 for wheel in "$work"/wheel/*.whl; do python3.11 -m zipfile --extract "$wheel" "$packages"; done
+# pybind11 names the modules for this machine's Python.
+for module in "$packages"/ringmill/*.so; do mv "$module" "${module%.cpython-*}.so"; done
 python3.11 -m compileall -qq "$packages" "$root/usr/lib/python3"{,.11} || true # emulation is slow
 
 libraries=$root/usr/lib/arm-linux-gnueabihf
