@@ -1,0 +1,99 @@
+"""SymbiYosys proves the shell's streams, and refutes them once the RTL is broken.
+
+RINGMILL_PROOF=full follows every bit of a word, and adds the faults that take long to find.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from system.programs import REPOSITORY, locate
+
+FORMAL = Path(__file__).parent.relative_to(REPOSITORY) / "formal"
+RTL = Path("overlay/rtl")
+TASK = os.environ.get("RINGMILL_PROOF", "quick")
+
+# A file, a line's part and what it becomes, and the assertions of which one must then fail.
+FAULTS = {
+    "a register drops the word that meets a stall": (
+        "common/stream_register.sv",
+        ("!advance && (spare_valid_q || in_valid_i)", "1'b0"),
+        "none_lost|_offered|seal_offers|unchanged",
+    ),
+    "a register repeats its spare word": (
+        "common/stream_register.sv",
+        ("!advance && (spare_valid_q || in_valid_i)", "spare_valid_q || (!advance && in_valid_i)"),
+        "none_invented|_offered|seal_offers",
+    ),
+    "a register overwrites its spare word": (
+        "common/stream_register.sv",
+        ("if (!spare_valid_q) spare_data_q", "spare_data_q"),
+        "unchanged",
+    ),
+    "the parser does not wait for the engine": (
+        "shell/shell_request.sv",
+        ("payload_ready_i || last_i", "1'b1"),
+        "no_gap|loss_reported",
+    ),
+    "the reply takes a word that it has no room for": (
+        "shell/shell_reply.sv",
+        ("engine_ready_o = passing && ready_i", "engine_ready_o = passing"),
+        "only_body",
+    ),
+    "the seal takes a word while it sends the CRC": (
+        "shell/shell_seal.sv",
+        ("out_ready_i && !out_last_o", "out_ready_i"),
+        "seal_passes",
+    ),
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _recent_yosys():
+    banner = subprocess.check_output([locate("yosys"), "-V"], text=True)
+    if tuple(map(int, re.findall(r"\d+", banner)[:2])) < (0, 60):
+        pytest.skip(f"{banner.strip()} is too old for this SymbiYosys; conda-forge's is not")
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    for folder in (FORMAL, RTL):
+        shutil.copytree(REPOSITORY / folder, tmp_path / folder)
+    return tmp_path
+
+
+def prove(checkout, task):
+    command = [locate("yowasp-sby"), "-d", "proof", "shell_streams.sby", task]
+    return subprocess.run(command, cwd=checkout / FORMAL, capture_output=True, text=True).stdout
+
+
+def assertions(checkout):
+    """Return the name of each assertion, in the order in which ABC numbers them."""
+    witness_map = checkout / FORMAL / "proof/model/design_aiger.ywa"
+    return [".".join(path) for path in json.loads(witness_map.read_bytes())["asserts"]]
+
+
+@pytest.mark.timeout(3600)
+def test_no_beat_is_dropped_or_repeated(checkout):
+    assert "DONE (PASS" in prove(checkout, TASK)
+    properties = "".join(path.read_text() for path in (checkout / FORMAL).glob("*.sv"))
+    written = set(re.findall(r"(\w+) : assert", properties))
+    assert set() < written <= {name.rpartition("\\")[2] for name in assertions(checkout)}
+
+
+@pytest.mark.parametrize("fault", list(FAULTS)[: None if TASK == "full" else 2])
+def test_the_proof_fails_when(fault, checkout):
+    name, (right, wrong), expected = FAULTS[fault]
+    source = checkout / RTL / name
+    assert source.read_text().count(right) == 1
+    source.write_text(source.read_text().replace(right, wrong))
+
+    log = prove(checkout, "quick")
+    assert "DONE (FAIL" in log, log
+    refuted = re.search(r"Output +(\d+) .*was asserted", log)
+    assert re.search(expected, assertions(checkout)[int(refuted[1])])
