@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -21,6 +21,8 @@ from ringmill_service.cli.ring_options import (
     Wrap,
     ring_from_options,
 )
+from ringmill_service.cli.sweep import sweep
+from ringmill_service.cli.tables import print_table
 
 if TYPE_CHECKING:
     from ringmill_overlay._design import Design
@@ -159,7 +161,10 @@ def report(
         (f.meaning, f"{v:,.9g}", method, _target(f, v), f.published) for f, v, method in figures
     ]
     print(f"Build {sources.build_id}. None of these figures comes from a board.")
-    _print_table(rows if design == Design() else [row[:3] for row in rows])
+    print_table(rows if design == Design() else [row[:3] for row in rows])
+
+
+app.command()(sweep)
 
 
 @app.command()
@@ -195,7 +200,7 @@ def selftest(
         verdict = "ok" if agrees else "WRONG"
         each = f"{cycles / work.units:,.1f}"
         rows.append((work.label, work.unit, verdict, each, fabric, whole, cpu))
-    _print_table(rows)
+    print_table(rows)
     clock = f"{'an assumed ' if backend == 'sim' else ''}{engine.clock_mhz:g} MHz"
     print(f"Fabric/s follows from the cycles at {clock}. The other two rates were timed here.")
     if wrong := sum(not trial.agrees for trial in trials):
@@ -279,11 +284,3 @@ def _target(figure: Figure, value: float) -> str:
     if figure.target is None:
         return ""
     return f"{figure.target:,}" + ("" if value <= figure.target else " MISSED")
-
-
-def _print_table(rows: Sequence[Sequence[str]]) -> None:
-    """Print the first column flush left and the rest flush right, never cutting a figure short."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for first, *rest in rows:
-        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        print("  ".join([first.ljust(widths[0]), *cells]).rstrip())
