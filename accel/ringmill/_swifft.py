@@ -54,7 +54,7 @@ def _key_rows(key: ArrayLike, m: int) -> NDArray[np.uint16]:
 def residues(blocks: Buffer, m: int, key: ArrayLike) -> NDArray[np.uint16]:
     """Return what `swifft` does, as uint16."""
     rows = _key_rows(key, m)
-    return _swifftx_native.swifft(_simd.active(), rows, _checked_blocks(blocks, 8 * m))
+    return _swifftx_native.swifft(_simd.active(), rows, _checked_blocks(blocks, 8 * len(rows)))
 
 
 def _flat_bytes(blocks: Buffer, size: int, name: str) -> NDArray[np.uint8]:
@@ -80,6 +80,7 @@ def swifft(
     if signs is None:
         return residues(blocks, m, key).astype(np.int64)
     rows = _key_rows(key, m)
+    m = len(rows)  # 8 * m could overflow one of numpy's integers
     bits = _flat_bytes(blocks, 8 * m, "blocks")
     mask = _flat_bytes(signs, 8 * m, "signs")
     if len(mask) not in (len(bits), 8 * m):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
+from mmap import mmap
 from typing import ClassVar, TypeVar
 
 from ringmill import _chain, _simd, _swifftx_native
@@ -15,6 +17,8 @@ _Self = TypeVar("_Self", bound="Swifftx")
 
 # About the work that pays for starting a thread.
 _BLOCKS_PER_SLICE = 1024
+# Of an iterator's messages, what is held for each thread.
+_BYTES_PER_RUN = 4 << 20
 
 
 class Swifftx:
@@ -138,6 +142,21 @@ def _messages_per_slice(messages: list[Buffer]) -> int:
     return _BLOCKS_PER_SLICE
 
 
+def _runs(messages: Iterator[Buffer], threads: int) -> Iterator[list[Buffer]]:
+    """Cut an iterator into runs, each to be hashed before any more is asked for."""
+    run: list[Buffer] = []
+    held, most = 0, threads * _BYTES_PER_RUN
+    for message in messages:
+        run.append(message)
+        if isinstance(message, bytes):  # any other buffer may be filled again for the next message
+            held += len(message) + BLOCK_SIZE
+            if held < most or len(run) < threads:
+                continue
+        yield run
+        run, held = [], 0
+    yield run
+
+
 def hash_many(
     messages: Iterable[Buffer],
     algorithm: str = "swifftx-256",
@@ -148,7 +167,7 @@ def hash_many(
 
     Up to `workers` threads share a large batch; -1 means one for each core.
     """
-    if isinstance(messages, bytes | bytearray | memoryview | str):
+    if isinstance(messages, bytes | bytearray | memoryview | mmap | str):
         raise TypeError(
             f"messages must be a collection of messages, not {type(messages).__name__}; "
             "use digest() for one."
@@ -156,19 +175,32 @@ def hash_many(
     digest_bits = _chain.digest_bits_of(algorithm)
     threads = thread_count(workers)
     kernels = _simd.active()
-    batch = messages if type(messages) is list else list(messages)
-    digests = [b""] * len(batch)
+    batch: list[Buffer] = []
+    digests: list[bytes] = []
 
-    def hash_slice(start: int, stop: int) -> None:
+    def hash_slice(first: int, start: int, stop: int) -> None:
         _swifftx_native.hash_objects(
             kernels,
             batch,
-            start,
-            stop,
+            first + start,
+            first + stop,
             DEFAULT_SALT if salt is None else salt,
             digest_bits,
             digests,
         )
 
-    fan_out(hash_slice, len(batch), threads, _messages_per_slice(batch) if threads > 1 else 1)
+    def hash_last(run: list[Buffer]) -> None:
+        work = partial(hash_slice, len(digests))
+        digests.extend([b""] * len(run))
+        fan_out(work, len(run), threads, _messages_per_slice(run) if threads > 1 else 1)
+
+    if isinstance(messages, Iterator):
+        for run in _runs(messages, threads):
+            batch += run
+            hash_last(run)
+            # Let the messages go, but keep their places, by which an error names one.
+            batch[len(batch) - len(run) :] = [b""] * len(run)
+    else:
+        batch = messages if type(messages) is list else list(messages)
+        hash_last(batch)
     return digests

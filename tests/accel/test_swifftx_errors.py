@@ -1,5 +1,6 @@
 """Bad input to the hashes gets an error that names the cause."""
 
+import mmap
 import re
 from functools import partial
 
@@ -24,6 +25,13 @@ TYPE_ERRORS = [
     (partial(swifftx256, "text"), "data must be bytes or another buffer, not str; encode it first"),
     (partial(digest, 5), "not int"),
     (partial(digest, np.array([b"a"], object)), "not an array of objects"),
+    (partial(digest, np.zeros(1, [("a", "u1"), ("b", "O")])), "not an array of objects"),
+    (
+        partial(hash_many, np.array(["text"])),
+        "messages[0] must be bytes or another buffer, not str",
+    ),
+    (partial(hash_many, mmap.mmap(-1, 3)), "not mmap; use digest() for one"),
+    (lambda: hash_many(iter([bytearray(1), b"", None])), "messages[2] must be bytes"),
     (partial(digest, b"", salt="0011223344556677"), "salt must be bytes"),
     (partial(digest, b"", 256), "algorithm must be a name such as 'swifftx-256', not 256"),
     (partial(digest, b"a", message_bits=8.0), "'float' object cannot be interpreted as an integer"),

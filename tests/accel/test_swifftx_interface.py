@@ -166,6 +166,31 @@ def test_workers_do_not_change_the_digests(workers):
         assert ringmill.hash_many(batch, workers=workers) == list(map(ringmill.digest, batch))
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_generator_may_refill_one_buffer(workers):
+    def messages():
+        buffer = bytearray(1)
+        for buffer[0] in range(3):
+            yield from (b"between", buffer, memoryview(buffer).toreadonly())
+
+    expected = list(map(ringmill.digest, messages()))
+    assert ringmill.hash_many(messages(), workers=workers) == expected
+
+
+def test_a_generators_messages_are_not_kept():
+    found = []
+    messages = (bytes([i % 2]) * 2**20 for i in range(20))
+    assert peak_allocation(lambda given: found.extend(ringmill.hash_many(given)), messages) < 12e6
+    assert found == [ringmill.digest(bytes([i]) * 2**20) for i in range(2)] * 10
+
+
+def test_m_may_be_a_narrow_integer():
+    rows = np.frombuffer(MESSAGE, np.uint8).reshape(4, 256)
+    for signs in (None, rows[0]):
+        found = ringmill.swifft(rows, np.int8(32), signs=signs)
+        assert np.array_equal(found, ringmill.swifft(rows, signs=signs))
+
+
 def test_blocks_come_as_bytes_or_as_rows():
     rows = np.frombuffer(MESSAGE, np.uint8).reshape(4, 256)
     for function, dtype, width in (

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 
 namespace ringmill::bindings {
@@ -16,7 +15,8 @@ class BorrowedBytes {
  public:
   // An error calls the object `name`, or `name[index]`.
   BorrowedBytes(pybind11::handle object, const char* name, Py_ssize_t index = -1) {
-    if (PyObject_CheckBuffer(object.ptr()) == 0) {
+    // numpy's strings are buffers too, of UTF-32.
+    if (PyObject_CheckBuffer(object.ptr()) == 0 || PyUnicode_Check(object.ptr())) {
       refuse(
           name, index,
           PyUnicode_Check(object.ptr()) ? "str; encode it first" : Py_TYPE(object.ptr())->tp_name);
@@ -24,7 +24,7 @@ class BorrowedBytes {
     if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_FULL_RO) != 0) {
       throw pybind11::error_already_set();
     }
-    if (view_.format != nullptr && std::strcmp(view_.format, "O") == 0) {
+    if (holds_objects(view_.format)) {
       PyBuffer_Release(&view_);
       refuse(name, index, "an array of objects");
     }
@@ -46,6 +46,17 @@ class BorrowedBytes {
   std::size_t size() const { return view_.len; }
 
  private:
+  // The format is the struct module's, with the names of a record's fields between colons.
+  static bool holds_objects(const char* format) {
+    for (bool in_name = false; format != nullptr && *format != '\0'; ++format) {
+      in_name = in_name != (*format == ':');
+      if (!in_name && *format == 'O') {
+        return true;
+      }
+    }
+    return false;
+  }
+
   [[noreturn]] static void refuse(std::string name, Py_ssize_t index, const char* found) {
     if (index >= 0) {
       name += "[" + std::to_string(index) + "]";
