@@ -14,6 +14,7 @@ Array = NDArray[Any]
 
 _NPY_FORMAT: Any = np.lib.format  # which older numpy leaves without annotations
 NPY_HEADER_BYTES = 512  # a bound, for any number of axes
+_MOST_AXES = 24
 _ROWS = (list, tuple, range, np.ndarray)
 _NARROW_FIRST = [
     np.dtype(code) for code in ("<i1", "<u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8")
@@ -29,7 +30,22 @@ def _place(name: str, array: Array, flat_index: int) -> str:
     return name + "".join(f"[{i}]" for i in np.unravel_index(flat_index, array.shape))
 
 
+def _check_arrays(name: str, given: Any, depth: int = 0) -> None:
+    """Look at each array before numpy joins them, which drops masks and makes integers of times."""
+    if isinstance(given, np.ndarray):
+        if given.dtype.kind in "mM":
+            raise TypeError(f"{name} has dtype {given.dtype}, but coefficients are integers.")
+        if isinstance(given, np.ma.MaskedArray) and np.any(given.mask):
+            raise ValueError(f"{name} has masked values. Fill them first.")
+    elif isinstance(given, list | tuple) and given and isinstance(given[0], _ROWS):
+        if depth == _MOST_AXES:
+            raise ValueError(f"{name.partition('[')[0]} has more than {_MOST_AXES} axes.")
+        for place, row in enumerate(given):
+            _check_arrays(f"{name}[{place}]", row, depth + 1)
+
+
 def _as_array(name: str, given: Any) -> Array:
+    _check_arrays(name, given)
     if isinstance(given, list | tuple):
         kinds = {row.dtype if type(row) is np.ndarray else np.dtype(object) for row in given}
         # Left to itself, numpy makes floats of [-1, 2**63] and a 1 of True.
@@ -62,6 +78,8 @@ def operand(name: str, given: Any, ring: RingFields, extra_axes: int = 0) -> Arr
     array = _as_array(name, given)
     if array.dtype == object and array.size and isinstance(array.flat[0], _ROWS):
         raise ValueError(f"The rows of {name} differ in shape.")
+    if array.ndim > _MOST_AXES:
+        raise ValueError(f"{name} has more than {_MOST_AXES} axes.")
     tail = ring.polynomial
     if array.ndim < len(tail) + extra_axes or array.shape[-len(tail) :] != tail:
         axes = ", ".join(map(str, ("...", *"kl"[2 - extra_axes :], *tail)))

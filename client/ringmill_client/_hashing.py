@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from mmap import mmap
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def _octets(name: str, data: Any) -> memoryview:
         view = memoryview(data)
     except TypeError:
         raise TypeError(f"{name} must be bytes or a buffer, not {type(data).__name__}.") from None
-    if "O" in view.format:
+    if "O" in "".join(view.format.split(":")[::2]):  # the names of fields stand between colons
         raise TypeError(f"{name} holds Python objects, not bytes.")
     try:
         return view.cast("B")
@@ -148,9 +149,14 @@ def hash_many(
 
     with Computation(session) as call:
         function = _Hash(algorithm, salt)
-        if isinstance(messages, bytes | bytearray | memoryview | str):
+        if isinstance(messages, bytes | bytearray | memoryview | mmap | str):
             raise TypeError("messages must be a collection of messages; use hash() for one.")
         check_workers(workers)
+        if isinstance(messages, Iterator):  # which may fill one buffer again and again
+            messages = [
+                message if type(message) is bytes else bytes(_octets(f"messages[{i}]", message))
+                for i, message in enumerate(messages)
+            ]
         buffers: list[Any] = list(messages)
         if set(map(type, buffers)) != {bytes}:
             buffers = [_octets(f"messages[{i}]", message) for i, message in enumerate(buffers)]

@@ -3,6 +3,7 @@
 import array
 import gzip
 import io
+import mmap
 import os
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -36,9 +37,19 @@ def test_any_buffer_is_its_bytes(mill):
         grid,
         grid.T,
         grid[:0],
+        np.ones(2, [("Odd", "u1")]),
     ]
     expected = [ringmill.digest(memoryview(buffer).tobytes()) for buffer in buffers]
     assert [mill.hash(buffer) for buffer in buffers] == mill.hash_many(buffers) == expected
+
+
+def test_a_generator_may_refill_one_buffer(mill):
+    def messages():
+        buffer = bytearray(1)
+        for buffer[0] in range(3):
+            yield buffer
+
+    assert mill.hash_many(messages()) == [ringmill.digest(bytes([i])) for i in range(3)]
 
 
 def test_batches_are_split_by_count_and_by_size(cramped):
@@ -82,7 +93,10 @@ def test_compress(cramped):
         ("hash", [b"", "swifftx-256", "8 chars."], TypeError),
         ("hash", [b"ab", "swifftx-256", None, 3], ValueError),
         ("hash", [b"", "swifftx-256", None, -1], ValueError),
+        ("hash", [np.str_("text")], TypeError),
+        ("hash", [np.zeros(1, [("a", "O")])], TypeError),
         ("hash_many", [b"abc"], TypeError),
+        ("hash_many", [mmap.mmap(-1, 3)], TypeError),
         ("hash_many", [[b"a", None]], TypeError),
         ("hash_many", [[], "md5"], ValueError),
         ("swifft", [bytes(255)], ValueError),

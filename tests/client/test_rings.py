@@ -128,6 +128,7 @@ GOOD = [1, 2, 3, 4]
         np.ones(4),
         np.ones(4, bool),
         np.ones(3),
+        np.ones(4, "m8[ns]"),
         "1234",
         b"1234",
         None,
@@ -139,6 +140,21 @@ def test_unusual_and_wrong_operands(mill, a):
     assert_alike(mill, {"n": 4, "q": 17}, "multiply", a, GOOD)
     assert_alike(mill, {"n": 4, "q": 2**64}, "multiply", GOOD, a)
     assert_alike(mill, {"n": 4, "q": (17, 41)}, "ntt", [a, a])
+
+
+def test_a_masked_value_is_not_taken_for_a_coefficient(mill):
+    masked, ring = np.ma.array(GOOD, mask=[0, 1, 0, 0]), mill.ring(n=4, q=17)
+    for a in (masked, [[GOOD, masked]]):
+        with pytest.raises(ValueError, match="has masked values"):
+            ring.multiply(a, GOOD)
+    assert_alike(mill, {"n": 4, "q": 17}, "ntt", np.ma.array(GOOD))
+
+
+def test_too_many_axes_are_named_as_the_cause(mill):
+    deep = np.ones((1,) * 24 + (4,), int)
+    for a in (deep, [deep.tolist()]):
+        with pytest.raises(ValueError, match="a has more than 24 axes"):
+            mill.ring(n=4, q=17).ntt(a)
 
 
 @pytest.mark.parametrize(
