@@ -8,6 +8,7 @@ import re
 import shlex
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
@@ -48,6 +49,18 @@ class SumCommand(TyperCommand):
 
 def _open(name: bytes) -> BinaryIO:
     return open(0 if name == b"-" else name, "rb", buffering=0, closefd=name != b"-")
+
+
+class _ListingError(Exception):
+    """A list of checksums could not be read. Unlike a failed write, that spares the other lists."""
+
+
+def _entries(listing: bytes) -> Iterator[tuple[int, Entry | None]]:
+    try:
+        with _open(listing) as file:
+            yield from EntryReader().read(file)
+    except OSError as error:
+        raise _ListingError(error.strerror) from error
 
 
 def _quoted(name: bytes) -> str:
@@ -115,14 +128,9 @@ class _Check:
 
     def passes(self, listing: bytes) -> bool:
         label = _quoted(b"standard input" if listing == b"-" else listing)
-        try:
-            file = _open(listing)
-        except OSError as error:
-            self.summer.complain(f"{label}: {error.strerror}")
-            return False
         tally: Counter[str] = Counter()
-        with file:
-            for number, entry in EntryReader().read(file):
+        try:
+            for number, entry in _entries(listing):
                 if entry is None or entry.name == listing == b"-":
                     tally["malformed"] += 1
                     if self.warn and not self.status:
@@ -131,6 +139,9 @@ class _Check:
                         )
                 else:
                     tally[self._verify(entry)] += 1
+        except _ListingError as error:
+            self.summer.complain(f"{label}: {error}")
+            return False
         if tally.total() == tally["malformed"]:
             self.summer.complain(f"{label}: no properly formatted checksum lines found")
             return False

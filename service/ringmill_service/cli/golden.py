@@ -95,6 +95,9 @@ def write_vectors(folder: Path, ring: Ring, operation: str, count: int, seed: in
     }
 
     folder.mkdir(parents=True, exist_ok=True)
+    if (folder / "vectors.json").exists():  # leave nothing of an earlier set to pass for this one's
+        for name in {"b", "twiddles", "inverse_twiddles"} - memories.keys():
+            (folder / f"{name}.mem").unlink(missing_ok=True)
     paths = [folder / f"{name}.mem" for name in memories]
     for path, values in zip(paths, memories.values(), strict=True):
         write_polynomials(path, np.asarray(values, np.uint64), ring)

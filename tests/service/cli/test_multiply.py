@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from ringmill import Ring, find_primes
+from ringmill_service.cli.coefficients.files import read_polynomials
+from ringmill_service.cli.errors import CommandError
 
 RING = ["--n", 4, "--q", 12289]
 # Times x, so that each coefficient shows in the result.
@@ -52,6 +54,8 @@ ROWS = np.array([[1, -2, 3000, 4], [5, 6, 7, 8]])
         "1,\t-2,\t3000,\t4\n5,\t6,\t7,\t8\n",
         "   1   -2 3000\u00a04  \n+5 06 0x7 0X08\n",
         "1 \u22122 3_000 4\n5 6 7 8\n",
+        "1 \u20132 3000 4\n5 6 7 8\n",
+        "Saved 2026-01-02 10:30\nn = 4, q = 12289\n---\nc 0,c 1,c 2,c 3\n1,-2,3000,4\n5,6,7,8\n",
         "1 -0x2 0xBB8 12293\n5 6 7 8\n",
         '"1","-2","3000","4"\n"5","6","7","8"\n',
         "\ufeff1,-2,3000,4\r\n\r\n5,6,7,8\r\n,,,\r\n",
@@ -130,10 +134,24 @@ def test_one_polynomial(times_x, name, content, options):
         ("a.csv", "1,2,3,4\n#####,6,7,8\n", "line 2: '#####'"),
         ("a.csv", "1,2,3,4\nTotal,1,2,3,4\n", "line 2: 'Total'"),
         ("a.csv", "0,1,2,3\n5,6,7,8\n", "line 1: 0 to 3 may be a header or a polynomial"),
+        ("a.csv", "0;1;2;3\n5;6;7;8\n", "line 1: 0 to 3 may be a header"),
+        ("a.tsv", "0\t1\t2\t3\n5\t6\t7\t8\n", "line 1: 0 to 3 may be a header"),
+        ("a.csv", "key,1 2 3 4\n5,6,7,8\n", "line 1: 'key'"),
+        ("a.csv", "key;1,2,3,4\n5,6,7,8\n", "line 1: 'key'"),
+        ("a.csv", "- 1,- 2,- 3,4\n5,6,7,8\n", "line 1: '- 1'"),
+        ("a.csv", "-,-,-,4\n5,6,7,8\n", "line 1: '-'"),
+        ("a.csv", "ff,ff,ff,0x1\n5,6,7,8\n", "line 1: 'ff'"),
+        ("a.txt", "0000\n0001\n3000\n0001\n", "line 3: '3000' may be decimal, hex or binary"),
+        ("a.dat", "".join(f"{i:014b}\n" for i in range(64)), "line 3: '00000000000010' may be"),
+        ("a.h", "int a[4] = {1, 010, 3, 4};", "line 1: '010' is octal"),
+        ("a.csv", "x\u00b3,x\u00b2,x,1\n5,6,7,8\n", "line 1: the columns are not in rising"),
+        ("a.csv", "s1_3,s1_2,s1_1,s1_0\n5,6,7,8\n", "line 1: the columns are not in rising"),
         ("a.csv", "x^3,x^2,x,1\n5,6,7,8\n", "line 1: the columns are not in rising"),
         ("a.csv", "c0,c2,c1,c3\n5,6,7,8\n", "line 1: the columns are not in rising"),
         ("a.csv", "index,value\n0,\n1,\n2,\n3,\n", "line 2: 0 values"),
         ("a.csv", "index,c0,c1,c2\n0,6,7,8\n1,6,7,8\n", "line 2: 3 values"),
+        ("a.json", "[[NaN, 2, 3, 4]]", "line 1: 'NaN'"),
+        ("a.json", '["n/a", 2, 3, 4]', "line 1: 'n/a'"),
         ("a.json", "[[null, 2, 3, 4]]", "line 1: 'null'"),
         ("a.csv", "c0,c1,c2,c3\n", "line 1: this is not a row of integers"),
         ("a.txt", "ff ab cd ef\n5 6 7 8\n", "line 1: 'ff' is not decimal"),
@@ -184,6 +202,24 @@ def test_a_doubtful_file_is_refused_with_its_name_and_the_cause(times_x, name, c
     assert not Path("out").exists()
 
 
+def test_a_long_first_row_with_a_slip_is_not_taken_for_a_title(run):
+    Path("a").write_text("O " + "1 " * 254 + "\n" + "1 " * 256)
+    assert "line 1: 'O'" in run("multiply", "--ring", "ml-kem", "a", "a").refusal()
+
+
+def test_a_row_of_typeset_negatives_is_not_taken_for_a_header(times_x):
+    assert (
+        times_x("a", "\u20131,\u20132,\u20133,4\n0,0,0,0").out
+        == "12285 12288 12287 12286\n0 0 0 0\n"
+    )
+
+
+def test_padded_values_are_read_where_their_base_is_plain(times_x):
+    assert times_x("a", "001 002 003 000").succeeded() == "0 1 2 3\n"
+    many = "".join(f"{i:04}\n" for i in range(64))
+    assert times_x("a", many).succeeded().endswith("\n12226 60 61 62\n")
+
+
 def test_options_settle_what_a_file_cannot(times_x):
     assert times_x("a", "0,1,2,3\n5,6,7,8\n", "--no-header").out == "12286 0 1 2\n12281 5 6 7\n"
     assert times_x("a", "1,-2,3000,4\n5,6,7,8\n", "--header").out == TWO_ROWS
@@ -202,6 +238,12 @@ def test_what_it_writes_it_reads_back(run, suffix, q):
     assert run("multiply", *ring, "a", "one", "-o", f"out{suffix}").succeeded() == ""
     rows = [" ".join(str(v % p) for v in values) for p in (q if limbs > 1 else [q])]
     assert run("multiply", *ring, f"out{suffix}", "one").succeeded().splitlines() == rows * 2
+
+
+def test_a_closed_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(CommandError, match="standard input is closed"):
+        read_polynomials(Path("-"), Ring(4, 17), None, None)
 
 
 def test_written_forms(run):

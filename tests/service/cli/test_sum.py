@@ -156,6 +156,13 @@ def test_each_line_gives_its_own_size(run):
     assert "no properly formatted" in run("sum", "-c", stdin=mislabelled).refusal()
 
 
+def test_a_listing_that_fails_once_open_is_named_and_the_next_is_checked(run):
+    Path("SUMS").write_bytes(run("sum", "a").raw)
+    ended = run("sum", "-c", "/proc/self/mem", "SUMS")
+    assert (ended.status, ended.out) == (1, "a: OK\n")
+    assert ended.err == "ringmill: /proc/self/mem: Input/output error\n"
+
+
 def test_salt(run):
     line = run("sum", "--salt", "00010203040506FF", "a").succeeded()
     assert line[:64] == ringmill.digest(b"alpha", salt=bytes([*range(7), 255])).hex()

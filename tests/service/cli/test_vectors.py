@@ -116,3 +116,14 @@ def test_primes(run):
     assert found.split() == [str(q) for q in range(2**16 - 1023, 0, -1024) if isprime(q)][:3]
     assert run("primes", "--n", 1024, "--bits", 14, "--sparse").succeeded() == "12289\n"
     run("primes", "--n", 1024, "--bits", 8).refusal()
+
+
+def test_a_second_set_replaces_the_first_and_nothing_else(run):
+    Path("b.mem").write_text("mine")
+    run("vectors", "--ring", "ml-kem", "--op", "ntt", "-o", ".").succeeded()
+    assert Path("b.mem").read_text() == "mine"
+    generate(run, "--ring ml-kem", "multiply")
+    generate(run, "--ring ml-kem", "ntt")
+    assert not Path("out/v/b.mem").exists()
+    generate(run, "--ring saber", "multiply")
+    assert not Path("out/v/twiddles.mem").exists()

@@ -125,6 +125,8 @@ def is_readmemh(path: Path) -> bool:
 def read_polynomials(path: Path, ring: Ring, width: int | None, header: bool | None) -> Array:
     """Return an operand for the ring. The path - is standard input."""
     piped = str(path) == "-"
+    if piped and sys.stdin is None:
+        raise CommandError("standard input is closed")
     content = sys.stdin.buffer.read() if piped else path.read_bytes()
     polynomial = (len(ring.q), ring.n) if isinstance(ring.q, tuple) else (ring.n,)
     try:

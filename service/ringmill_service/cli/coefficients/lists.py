@@ -13,9 +13,9 @@ _DEEPEST = 16
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _NAME = r"(?:[A-Za-z_][\w \t\[\]*]{0,80}[=:])"  # a = , Out[3]: , const int16_t a[256] =
 _CALL = r"(?:(?:np\.|numpy\.)?(?:array|vector|tensor|u?int\d*|float64)\()"
-_START = re.compile(
-    rf"""\s*(?:{_NAME}\s*)?{_CALL}?[\[({{][\s\[({{]*(?:$|null|{_CALL}|["']?[-+\u2212]?\d)"""
-)
+_VALUE = r"[-+\u2013\u2212]?(?:\d|(?i:null|none|nan|inf|infinity|n/a|true|false)\b)"  # if a bad one
+_START = re.compile(rf"""\s*(?:{_NAME}\s*)?{_CALL}?[\[({{][\s\[({{]*(?:$|{_CALL}|["']?{_VALUE})""")
+_OCTAL = re.compile("[-+]?0+[1-7][0-7]")  # and not the same in decimal
 _TOKEN = re.compile(
     rf"""(?P<newline>\n)
     | (?P<note>(?:dtype=[\w.'"<>]+|shape=\([\d, ]*\)))
@@ -83,6 +83,8 @@ def read_lists(
     for kind, token, line in _tokens(text, start):
         inside = len(stack) > 1
         if kind == "value" and inside:
+            if stack[-1].text == "{" and _OCTAL.match(token):
+                raise BadLineError(line, f"{shown(token)} is octal in C; write it in decimal")
             stack[-1].values.append(parse_value(token.strip("\"'"), line))
         elif kind in ("open", "call"):
             if len(stack) > _DEEPEST:

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ringmill_service.cli.coefficients.values import BadLineError, Row, parse_value
+from ringmill_service.cli.coefficients.values import BadLineError, Row, parse_value, shown
 
 # A value, if only a bad one: a row of these is never passed over as a header.
 _VALUE_LIKE = re.compile(
-    r"[-+\u2212($=']*\.?\d.*|[-+]?(?:nan?|inf|n/a|null|none|true|false)|#[A-Z/0]+[!?]?", re.I
+    r"[-+\u2013\u2212($=' ]*\.?\d.*|[-+]?(?:nan?|inf|n/a|null|none|true|false)|#[A-Z/0]+[!?]?"
+    r"|[-\u2013\u2212]",  # an accountant's zero
+    re.I,
 )
-_BARE_HEX = re.compile("[0-9a-f]+", re.I)
+_HEX = re.compile("(?:0x)?[0-9a-f]+", re.I)
+_NUMBER = re.compile(r"\W{0,2}(?:0x[0-9a-f]+|\d+)\W{0,2}", re.I)
+_FEW_VALUES = 32
 _INDEX_HEADINGS = {"", "i", "j", "k", "idx", "index", "degree", "power", "exponent", "row", "id"}
 
 
@@ -59,11 +64,20 @@ def _is_series(cells: Sequence[str]) -> bool:
     return len({cell[0] for cell in cells}) == 1 or list(cells) == sorted(cells)
 
 
+def _is_mostly_a_row(cells: Sequence[str], n: int) -> bool:
+    """Whether over half a polynomial's numbers are here, however they are parted."""
+    pieces = re.findall(r"[^\s,;:=|]+", " ".join(cells))
+    numbers = sum(_NUMBER.fullmatch(piece) is not None for piece in pieces)
+    return 2 * numbers > max(n, len(pieces))
+
+
 def is_heading(line: Line, n: int) -> bool:
     """Whether a line above the values is a title or a header, and not a row with a slip in it."""
     cells = [cell for cell in line.cells if cell]
     words = sum(not _VALUE_LIKE.fullmatch(cell) for cell in cells)
-    if len(cells) > 1 and all(map(_BARE_HEX.fullmatch, cells)) and not _is_series(cells):
+    if len(cells) > 1 and all(map(_HEX.fullmatch, cells)) and not _is_series(cells):
+        return False
+    if _is_mostly_a_row(cells, n):
         return False
     return 2 * words > len(cells) or (words > 0 and len(cells) < n)
 
@@ -91,7 +105,8 @@ def _label_columns(heading: Line | None, lines: Sequence[Line], n: int) -> set[i
 
 
 def _refuse_shuffled_powers(heading: Line, n: int) -> None:
-    numbered = [re.fullmatch(r"(\D*)([0-9]{1,6})\D*", cell) for cell in heading.cells]
+    names = (unicodedata.normalize("NFKC", cell) for cell in heading.cells)  # superscripts too
+    numbered = [re.fullmatch(r"(.*?)([0-9]{1,6})\D*", name) for name in names]
     stem = next((match[1] for match in numbered if match), None)
     powers = [int(match[2]) for match in numbered if match and match[1] == stem]
     if len(heading.cells) >= n and powers != sorted(powers):
@@ -107,12 +122,34 @@ def _is_numbered_header(lines: Sequence[Line], n: int, header: bool | None) -> b
         return True
     if header is not None:
         return header and len(first.cells) == n
-    if first.delimiter == "," and len(first.cells) == n > 2:
+    if first.delimiter != " " and len(first.cells) == n > 2:
         raise BadLineError(
             first.number,
             f"0 to {n - 1} may be a header or a polynomial; say which with --header or --no-header",
         )
     return False
+
+
+def _refuse_memory_words(lines: Sequence[Line], labels: set[int]) -> None:
+    """Zero-padded words of binary, or of hex such as 0000, 0001 and 3000, look like decimal.
+
+    Hex with no letter in it is likely only where the values are few, as a secret's are.
+    """
+    words: dict[str, int] = {}
+    for line in lines:
+        for cell in (cell for place, cell in enumerate(line.cells) if place not in labels):
+            if not cell.isdigit() or len(cell) != len(next(iter(words), cell)):
+                return
+            words.setdefault(cell, line.number)
+    # A word of one digit, less its padding, is the same in every base.
+    doubtful = next((word for word in words if len(word.lstrip("0")) > 1), None)
+    padded = any(word.startswith("0") for word in words)
+    if doubtful and padded and (len(words) <= _FEW_VALUES or set("".join(words)) <= set("01")):
+        raise BadLineError(
+            words[doubtful],
+            f"{shown(doubtful)} may be decimal, hex or binary, as the values are padded with "
+            "zeros; write decimal without them, or name a file of hex .mem",
+        )
 
 
 def read_table(
@@ -124,6 +161,7 @@ def read_table(
     if heading is not None:
         _refuse_shuffled_powers(heading, n)
     labels = _label_columns(heading, lines, n)
+    _refuse_memory_words(lines, labels)
     rows = [
         Row(
             line.number,

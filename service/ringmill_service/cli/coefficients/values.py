@@ -67,7 +67,7 @@ def parse_value(text: str, line: int) -> int:
     if len(text) < 19 and text.isascii() and text.isdigit():
         return int(text)
     try:
-        value = _value(text.replace("\u2212", "-"))  # the minus of typeset text
+        value = _value(text.replace("\u2212", "-").replace("\u2013", "-"))  # as typeset
     except ValueError as error:
         raise BadLineError(line, f"{shown(text)} {error}") from None
     if not _LOWEST <= value <= _HIGHEST:
