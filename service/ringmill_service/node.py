@@ -27,10 +27,10 @@ log = logging.getLogger("ringmill")
 class Node:
     """Make it on the main thread, which pynq needs to load an overlay."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, keys: Keys | None) -> None:
         self.settings = settings
         self.limits = settings.limits.in_force()
-        self.keys = None if settings.api_keys_file is None else Keys(settings.api_keys_file)
+        self.keys = keys
         self.metrics = Metrics()
         self.budget = Budget(self.limits.max_queue_bytes, self.metrics.queue_bytes)
         self.draining = False

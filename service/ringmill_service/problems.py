@@ -56,6 +56,13 @@ class ProblemError(Exception):
         )
 
 
+def miscomputed() -> ProblemError:
+    return ProblemError(
+        "backend_unavailable",
+        "The overlay failed an audit after it had done part of this request. Send it again.",
+    )
+
+
 def quoted(value: object) -> str:
     """A caller's value, escaped and short enough for a message."""
     if isinstance(value, list | dict):

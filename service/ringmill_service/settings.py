@@ -60,6 +60,7 @@ class Settings:
     tls: Tls = Tls()
 
     def __post_init__(self) -> None:
+        limits, in_force = self.limits, self.limits.in_force()
         for mistaken, message in (
             (
                 self.workers > 1 and self.overlay_name is not None,
@@ -80,10 +81,18 @@ class Settings:
             (not 0 <= self.audit <= 1, "--audit must be a share from 0 to 1"),
             (not 0 <= self.drain_seconds <= 86400, "--drain-seconds must be from 0 to 86400"),
             (
-                not 0 < self.limits.idle_seconds <= 86400,
+                not 0 < limits.idle_seconds <= 86400,
                 "--idle-seconds must be above 0 and at most 86400",
             ),
-            (self.limits.max_queue_bytes < 4 * MIB, "--max-queue-bytes must be at least 4MiB"),
+            (limits.max_queue_bytes < 4 * MIB, "--max-queue-bytes must be at least 4MiB"),
+            (
+                limits.max_body_bytes not in (Limits.max_body_bytes, in_force.max_body_bytes),
+                "--max-queue-bytes must be at least 4 times --max-body-bytes",
+            ),
+            (
+                limits.max_json_bytes not in (Limits.max_json_bytes, in_force.max_json_bytes),
+                "--max-queue-bytes must be at least 32 times --max-json-bytes",
+            ),
             (
                 self.tls.certfile is None and self.tls != Tls(),
                 "the other --ssl options need --ssl-certfile",

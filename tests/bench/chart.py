@@ -1,4 +1,4 @@
-"""Draws the one-core ratios that have a target, from benchmarks' JSON, as SVG on standard output."""
+"""Draws the one-core ratios that have a target, from benchmarks' JSON files, as SVG."""
 
 import json
 import math

@@ -49,7 +49,8 @@ class ScriptedEngine(CpuEngine):
         results = super().run(kind, jobs)
         fault = self.faults.pop(0) if self.faults else None
         if fault == "corrupt":
-            return [*results[:-1], bytes(len(results[-1]))]
+            last = results[-1]
+            return [*results[:-1], bytes(len(last)) if isinstance(last, bytes) else last ^ 1]
         if fault is not None:
             raise EngineError(fault, "scripted")
         return results

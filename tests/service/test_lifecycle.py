@@ -1,13 +1,13 @@
 """Starting, refusing to start, stopping, and several workers."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
-import httpx2
 import pytest
 
 import ringmill
@@ -38,6 +38,7 @@ def refusal(*options, **env):
         ("--backend sim --sim-fault melt:3", "KIND:N"),
         ("--backend fpga", "fpga backend did not load"),
         ("--max-body-bytes lots", "64MiB"),
+        ("--max-body-bytes 1GiB", "--max-queue-bytes must be at least 4 times"),
         ("--api-keys-file /nonexistent", "does not exist"),
         (f"--ssl-certfile {os.devnull}", "TLS certificate"),
     ],
@@ -111,7 +112,7 @@ def workers_of(service):
     }
 
 
-def test_workers_add_up_their_metrics_and_are_replaced():
+def test_workers_add_up_their_metrics():
     with serving("--workers", 2) as service:
         first, second = workers_of(service)
         for frozen in (first, second):  # so that the other must answer
@@ -127,12 +128,29 @@ def test_workers_add_up_their_metrics_and_are_replaced():
         assert service.metric("requests_total", route="/v1/hash/{algorithm}") == 20
         assert service.metric("backend_up") == 1
 
-        os.kill(first, signal.SIGKILL)
-        wait_until(lambda: "starting another" in service.log and len(workers_of(service)) == 2)
-        assert (
-            'ringmill_hashed_bytes_total{backend="cpu"} 60.0'
-            in httpx2.get(f"{service.url}/metrics", trust_env=False).text
-        )
+        service.process.send_signal(signal.SIGHUP)  # there are no keys, and it must harm nothing
+        service.process.terminate()
+        assert service.process.wait(60) == 0
+        assert "ERROR" not in service.log
+
+
+def test_dead_workers_are_replaced_with_the_last_good_keys(tmp_path):
+    keys = tmp_path / "keys"
+    keys.write_text("old")
+    request = head(HASH, "Authorization: Bearer new", "Content-Length: 3") + b"abc"
+    with serving("--workers", 2, "--api-keys-file", keys) as service:
+        for content, news in (("new", "read 1 keys"), ("not a key", "stay in force")):
+            keys.write_text(content)
+            service.process.send_signal(signal.SIGHUP)
+            wait_until(lambda news=news: service.log.count(news) == 3)
+        assert exchange(service, request).status_code == 200
+        for worker in workers_of(service):
+            os.kill(worker, signal.SIGKILL)
+        wait_until(lambda: service.log.count("starting another") == 2)
+        service.process.send_signal(signal.SIGHUP)  # while a replacement is starting
+        assert exchange(service, request).status_code == 200
+        assert service.metric("hashed_bytes_total") == 6
+        assert service.log.count("starting another") == 2
 
 
 def test_it_serves_without_uvloop_and_httptools_as_on_a_32_bit_board():
@@ -141,13 +159,13 @@ def test_it_serves_without_uvloop_and_httptools_as_on_a_32_bit_board():
         "from ringmill_service.cli import main; sys.exit(main())"
     )
     with serving("--idle-seconds", 1, command=(sys.executable, "-c", program, "serve")) as service:
-        data = bytes(3_000_000)
+        data = random.Random(1).randbytes(3_000_000)
         digest = service.http.put(HASH, content=data).json()["digest"]
         assert digest == ringmill.swifftx256(data).hexdigest()
         packed = service.http.post(
             "/v1/swifft?m=1", content=data, headers={"Accept": "application/octet-stream"}
         )
-        assert packed.content == bytes(65 * len(data) // 8)
+        assert packed.content == ringmill.pack(ringmill.swifft(data, m=1)).tobytes()
         assert_problem(exchange(service, b"GET /"), 408, "timeout")
         assert_problem(exchange(service, b"\0\r\n\r\n"), 400, "malformed_request")
         assert_problem(service.http.post("/v1/ntt", content=bytes(9 << 20)), 413, "too_large")

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import select
 import socket
 import time
 import urllib.error
@@ -127,7 +128,13 @@ def test_overload_is_503_while_small_requests_go_on(tight):
         assert_problem(response, 503, "overloaded")
         assert int(response.headers["retry-after"]) >= 1
         assert tight.metric("rejected_total", reason="overloaded") == 1
-        assert tight.http.post(HASH, content=b"abc").status_code == 200
+        connection = held.enter_context(tight.connect())
+        connection.sendall(head("/v1/compress", f"Content-Length: {3 * MIB}"))
+        wait_until(lambda: tight.metric("queue_bytes") == 15 * MIB)
+        product = {"ring": "ml-dsa", "a": [8380416] * 256, "b": [8380416] * 256}
+        assert tight.http.post("/v1/multiply", json=product).status_code == 200
+        for body in (b"abc", iter([b"abc"])):
+            assert tight.http.post(HASH, content=body).status_code == 200
     wait_until(lambda: tight.metric("queue_bytes") == 0)
     assert tight.http.post("/v1/compress", content=bytes(256_000)).status_code == 200
 
@@ -144,18 +151,19 @@ def test_a_long_message_streams_in_flat_memory():
         assert service.memory() - before < 24 * MIB
 
 
-def test_a_caller_who_leaves_frees_its_work(service):
+@pytest.mark.parametrize("pipelined", [b"", head("/healthz", method="GET")], ids=["alone", "piped"])
+def test_a_caller_who_leaves_frees_its_work(service, pipelined):
     # 2 MiB each way, but 16 million products: many seconds of work.
     matrix, vector = np.ones((64, 1, 1, 4096, 4), np.int8), np.ones((64, 4096, 4), np.int8)
     body = npy_bytes(matrix, vector)
     lines = ("Content-Type: application/x-npy", f"Content-Length: {len(body)}")
     before = service.metric("items_total", operation="matvec")
     with service.connect() as connection:
-        connection.sendall(head(f"/v1/matvec?n=4&q={2**64}", *lines) + body)
+        connection.sendall(head(f"/v1/matvec?n=4&q={2**64}", *lines) + body + pipelined)
         wait_until(lambda: service.metric("items_total", operation="matvec") > before)
     wait_until(lambda: service.metric("queue_bytes") == 0)
     assert service.metric("items_total", operation="matvec") - before < 2048
-    assert service.metric("requests_total", route="/v1/matvec", status="499") == 1
+    assert service.metric("requests_total", route="/v1/matvec", status="499") >= 1
 
 
 @pytest.mark.parametrize(
@@ -209,3 +217,53 @@ def test_endless_head_and_broken_http(service):
     assert_problem(exchange(service, b"\x16\x03\x01 hello\r\n\r\n"), 400, "malformed_request")
     twice = head(HASH, "Content-Length: 3", "Content-Length: 4") + b"abcd"
     assert_problem(exchange(service, twice), 400, "malformed_request")
+
+
+def test_endless_trailers(service):
+    with service.connect() as connection:
+        connection.sendall(head(HASH, "Transfer-Encoding: chunked") + b"3\r\nabc\r\n0\r\n")
+        wait_until(lambda: service.metric("queue_bytes") > 0)
+        connection.sendall(b"X-Filler: 0123456789\r\n" * 3200)
+        assert_problem(read_reply(connection), 431, "headers_too_large")
+
+
+def test_pipelining_works_up_to_its_limit(service):
+    request = head(HASH, "Content-Length: 3") + b"abc"
+    closing = head(HASH, "Connection: close")
+    for count, answered in ((100, 100), (1000, 0)):
+        with service.connect() as connection, connection.makefile("rb") as replies:
+            connection.sendall(request * count + closing)
+            assert replies.read().count(b"b76bf4fd") == answered
+
+
+def test_a_trickle_does_not_hold_a_big_bodys_memory(impatient):
+    with impatient.connect() as connection:
+        connection.sendall(head("/v1/compress", f"Content-Length: {60 * MIB}"))
+        for _ in range(100):
+            if select.select([connection], [], [], 0.05)[0]:
+                break
+            connection.sendall(b"a")
+        else:
+            pytest.fail("it is still waiting")
+        assert_problem(read_reply(connection), 408, "timeout", "8 KiB a second")
+
+
+def test_a_slow_but_steady_reader_gets_it_all(impatient):
+    body = npy_bytes(np.zeros((1000, 1024), np.int8))
+    lines = ("Content-Type: application/x-npy", f"Content-Length: {len(body)}", "Connection: close")
+    with impatient.connect() as connection, connection.makefile("rb") as reply:
+        connection.sendall(head("/v1/ntt?ring=falcon-1024", *lines) + body)
+        for _ in range(40):
+            assert len(reply.read(30_000)) == 30_000
+            time.sleep(0.04)
+        assert len(reply.read()) > 8_192_000 - 40 * 30_000
+
+
+def test_the_largest_binary_requests_fit_a_small_queue():
+    with serving("--max-queue-bytes", "16MiB") as service:
+        for messages in ([bytes(MIB)] * 3, [bytes(28)] * (4 * MIB // 32)):
+            response = service.http.post(f"{HASH}/batch", content=records(messages), headers=BINARY)
+            assert len(response.content) == 32 * len(messages)
+        count, accept = 4 * MIB // 65, {"Accept": "application/octet-stream"}
+        response = service.http.post("/v1/swifft?m=8", content=bytes(64 * count), headers=accept)
+        assert len(response.content) == 65 * count

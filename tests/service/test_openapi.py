@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from schemathesis.specs.openapi import checks
 
 from ringmill_service.api.app import ROUTES
+from service.harness import npy_bytes
 
 CHECKS = [
     checks.status_code_conformance,  # the document lists no 500
@@ -24,7 +25,8 @@ def document(service):
 
 @schemathesis.serializer("application/x-npy")
 def _as_bytes(_, value):
-    return bytes(value.data) if hasattr(value, "data") else str(value).encode(errors="replace")
+    value = getattr(value, "data", value)
+    return value if isinstance(value, bytes) else str(value).encode(errors="replace")
 
 
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
@@ -50,4 +52,10 @@ def test_successes_match_the_document(document, route):
     case = document[route.path]["POST"].Case(
         body=body, media_type=media_type, path_parameters={"algorithm": "swifftx-256"}
     )
+    assert case.call_and_validate(checks=CHECKS).status_code == 200
+
+
+def test_a_npy_success_matches_the_document(document):
+    query, body = {"n": 4, "q": "17"}, npy_bytes([1, 2, 3, 4])
+    case = document["/v1/ntt"]["POST"].Case(body=body, media_type="application/x-npy", query=query)
     assert case.call_and_validate(checks=CHECKS).status_code == 200

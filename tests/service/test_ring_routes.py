@@ -250,3 +250,11 @@ def test_npy_of_the_wrong_kind(service, array, phrase):
 def test_dtype_too_narrow(service):
     response = service.post_npy("/v1/ntt", np.zeros(256, int), ring="ml-dsa", dtype="uint16")
     assert_problem(response, 422, "invalid_operand", "uint16")
+
+
+@pytest.mark.parametrize("shape", [(1, 3, 20, 4096), (1, 131072)])
+def test_long_json_reply_of_any_shape(service, shape):
+    ring = {"n": shape[-1], "q": 1152921504606584833}
+    a = np.random.default_rng(1).integers(0, 10, shape)
+    listed = service.http.post("/v1/ntt", json={"ring": ring, "a": a.tolist()}).json()["result"]
+    assert listed == Ring(**ring).ntt(a).astype(str).tolist()

@@ -206,3 +206,32 @@ def test_audit_checks_its_share(make_rig):
     for _ in range(400):
         answer(rig, b"abc")
     assert 70 < len(cpu.batches) < 130
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("pin", [None, "fpga"])
+def test_a_failed_audit_voids_the_requests_unchecked_slices(make_rig, seed, pin):
+    random.seed(seed)
+    fpga = ScriptedEngine("fpga", unit=1e-7)
+    rig = make_rig(ScriptedEngine("cpu"), fpga, overlay_first=True, audit=0.3)
+    fpga.faults = ["corrupt"] * 1000
+    job, caller = BlocksJob(CompressKind(), BLOCKS.blocks[:10_000]), Caller(pin)
+    if pin:
+        with pytest.raises(ProblemError, match="backend_unavailable"):
+            rig.finish(compute(rig.scheduler, job, caller))
+    else:
+        parts = rig.finish(compute(rig.scheduler, job, caller))
+        np.testing.assert_array_equal(np.concatenate(parts), ringmill.compress(job.blocks))
+        assert caller.backends == {"cpu"}
+
+
+def test_a_batch_that_ran_beside_a_failed_audit_is_audited_too(make_rig, monkeypatch):
+    draws = iter([0.0])
+    monkeypatch.setattr(random, "random", lambda: next(draws, 1.0))
+    fpga = ScriptedEngine("fpga", fixed=0.01)
+    rig = make_rig(ScriptedEngine("cpu"), fpga, overlay_first=True, audit=0.5)
+    fpga.faults = ["corrupt"] * 2
+    rig.submit(message_job(b"first"))
+    rig.turn()
+    assert answer(rig, b"second") == {"cpu"}
+    assert len(fpga.batches) == 2

@@ -63,6 +63,8 @@ class SchedulerMachine(RuleBasedStateMachine):
                 assert task in self.cancelled
             elif isinstance(task.exception(), ProblemError):
                 assert pin == "fpga"
+                unsupported = job.kind.digest_bits == 512
+                assert unsupported or self.rig.router.overlay.health.last_error is not None
             elif job.data.startswith(POISON):
                 assert isinstance(task.exception(), RuntimeError)
             else:

@@ -53,3 +53,17 @@ def test_without_audit_a_miscomputed_answer_gets_through():
     """The reason for --audit, and the proof that the test above can fail."""
     with serving("--backend", "sim", "--audit", 0, "--sim-fault", "corrupt:1") as service:
         assert service.http.post(HASH, content=b"abc").json()["digest"] != ABC
+
+
+def test_a_stream_that_a_miscomputing_overlay_has_touched_gets_no_digest():
+    with serving("--backend", "sim", "--audit", 0.25, "--sim-fault", "corrupt:1") as service:
+        data, statuses = random.Random(2).randbytes(4_000_000), set()
+        for _ in range(10):  # some have their first piece audited, and lose nothing
+            wait_for_overlay(service)
+            response = service.http.put(HASH, content=data)
+            statuses.add(response.status_code)
+            if response.status_code != 200:
+                assert_problem(response, 503, "backend_unavailable", "audit")
+                break
+            assert response.json()["digest"] == ringmill.swifftx256(data).hexdigest()
+        assert 503 in statuses

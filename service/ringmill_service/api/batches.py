@@ -61,13 +61,16 @@ async def hash_batch(exchange: Exchange) -> Reply:
 
 async def _hash_records(exchange: Exchange, kind: HashKind, salt: bytes) -> Reply:
     body = await exchange.binary_body()
-    limit = exchange.node.limits.max_batch_items
+    limits = exchange.node.limits
+    limit = min(limits.max_batch_items, limits.max_body_bytes // (kind.digest_bits // 8))
     exchange.claim(_INDEX_BYTES * min(limit, len(body) // 4))
     try:
         starts, lengths = await exchange.aside(len(body), lambda: index_records(body, limit))
     except OverflowError:
         raise ProblemError(
-            "too_large", f"The batch has more messages than max_batch_items, {limit}. Split it."
+            "too_large",
+            f"The batch has more than {limit} messages, which is all that max_batch_items and a "
+            "reply of max_body_bytes allow. Split it.",
         ) from None
     except ValueError as error:
         raise ProblemError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -29,14 +30,12 @@ Render = Callable[[NDArray[Any]], Any]
 async def swifft(exchange: Exchange) -> Reply:
     query = read_query(exchange, SwifftQuery)
     job = await _read_blocks(exchange, SwifftKind(query.m, query.key), 8 * query.m)
-    exchange.claim(job.items * _RESIDUE_BYTES)
     return await _answer(exchange, job, pack, lambda residues: residues, 4 * 64 + 2)
 
 
 async def compress(exchange: Exchange) -> Reply:
     read_query(exchange, PinQuery)
     job = await _read_blocks(exchange, CompressKind(), 256)
-    exchange.claim(job.items * _PACKED_BYTES)
     return await _answer(exchange, job, lambda packed: packed, hex_rows, 2 * _PACKED_BYTES + 3)
 
 
@@ -58,7 +57,10 @@ async def _answer(
     binary = _prefers_binary(exchange.headers.get(b"accept", b""))
     size = job.items * (_PACKED_BYTES if binary else json_bytes)
     exchange.claim_reply(size)
-    parts = await compute(exchange.node.scheduler, job, exchange.caller)
+    # Each part of the result is dropped as soon as it is rendered, so only the larger form counts.
+    exchange.claim(max(0, job.items * _RESIDUE_BYTES - size))
+    results = deque(await compute(exchange.node.scheduler, job, exchange.caller))
+    parts = (results.popleft() for _ in range(len(results)))
     if binary:
         return await exchange.aside(size, lambda: Reply(BINARY, raw_bytes(map(to_packed, parts))))
     runs = (orjson.dumps(to_json(part), option=orjson.OPT_SERIALIZE_NUMPY) for part in parts)

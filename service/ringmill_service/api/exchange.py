@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import itertools
+import math
 import re
 import secrets
 import time
@@ -24,6 +25,7 @@ _CALLERS_ID = re.compile(rb"[A-Za-z0-9._:-]{1,128}")
 _ID_PREFIX = secrets.token_hex(6).encode()
 _id_numbers = itertools.count(1)
 _LINGER_SECONDS = 5.0
+_SLOWEST_BYTES_A_SECOND = 8 << 10
 _IN_PLACE_BYTES = 32 << 10
 
 
@@ -84,9 +86,10 @@ class Exchange:
                 f"The batch has {count} {what}, and max_batch_items is {limit}. Split it.",
             )
 
-    async def chunk(self) -> bytes:
+    async def chunk(self, seconds: float = math.inf) -> bytes:
         """The next bytes of the body; call only while `more_body`."""
-        timer = asyncio.get_running_loop().call_later(self.node.limits.idle_seconds, self._time_out)
+        seconds = min(seconds, self.node.limits.idle_seconds)
+        timer = asyncio.get_running_loop().call_later(seconds, self._time_out)
         try:
             message = await self._receive()
         finally:
@@ -101,11 +104,12 @@ class Exchange:
     async def body(self, limit: int, refusal: str) -> Bytes:
         """The whole body. From then on, a disconnect interrupts the request."""
         too_large = f"The body is longer than {limit} bytes. {refusal}"
+        self._reading_since = time.monotonic()
         body: Bytes
         if self.length is None:
             body = bytearray()
             while self.more_body:
-                chunk = await self.chunk()
+                chunk = await self.chunk(self._time_left(len(body)))
                 if len(body) + len(chunk) > limit:
                     raise ProblemError("too_large", too_large)
                 self.claim(len(chunk))
@@ -117,7 +121,7 @@ class Exchange:
             # Unlike a bytearray's, these pages are not touched before the bytes come.
             body, filled = np.empty(self.length, np.uint8).data, 0
             while self.more_body:
-                chunk = await self.chunk()
+                chunk = await self.chunk(self._time_left(filled))
                 body[filled : filled + len(chunk)] = chunk
                 filled += len(chunk)
         self.watch_for_disconnect()
@@ -162,9 +166,14 @@ class Exchange:
             self.node.budget.release(self._held)
             self._held = 0
 
+    def _time_left(self, received: int) -> float:
+        """A trickle must not hold a big body's memory for ever."""
+        allowed = self.node.limits.idle_seconds + received / _SLOWEST_BYTES_A_SECOND
+        return self._reading_since + allowed - time.monotonic()
+
     def _time_out(self) -> None:
         seconds = self.node.limits.idle_seconds
-        detail = f"No byte of the body came for {seconds:g} s. Send it again, without the pause."
+        detail = f"The body paused for {seconds:g} s, or fell that far behind 8 KiB a second."
         self._interrupt(ProblemError("timeout", detail))
 
     def _interrupt(self, reason: Exception) -> None:

@@ -11,13 +11,13 @@ from ringmill_service.api.replies import BINARY, JSON, Reply, json_reply
 from ringmill_service.api.route import Route
 from ringmill_service.api.schemas import BatchQuery, Digest, HashQuery
 from ringmill_service.api.validation import read_query
-from ringmill_service.problems import ProblemError, quoted
+from ringmill_service.problems import ProblemError, miscomputed, quoted
 from ringmill_service.scheduling.chaining import Chain
-from ringmill_service.scheduling.memory import SMALL_BYTES
 
 ALGORITHMS = {f"swifftx-{bits}": HashKind(bits) for bits in (224, 256, 384, 512)}
 
 _NO_QUERY = HashQuery.model_validate({})
+_SHORT_BYTES = 64 << 10
 _CHUNK_BYTES = 320 << 10  # the most that uvicorn hands over at once
 
 
@@ -47,7 +47,7 @@ async def hash_message(exchange: Exchange) -> Reply:
     length = exchange.length
     if length is not None:
         _check_length(exchange, length, query.message_bits, whole=True)
-    if length is not None and length <= SMALL_BYTES:
+    if length is not None and length <= _SHORT_BYTES:
         exchange.claim(length)
         tail = b""
         while exchange.more_body:
@@ -57,6 +57,8 @@ async def hash_message(exchange: Exchange) -> Reply:
 
     bits = 8 * length if query.message_bits is None else query.message_bits
     digest = await chain.finish(tail, spare_bits=8 * length - bits)
+    if scheduler.doubts(caller):
+        raise miscomputed()  # the bytes that the overlay took are gone
     return json_reply(
         {"algorithm": algorithm, "digest": digest.hex(), "salt": salt.hex(), "message_bits": bits}
     )
@@ -68,7 +70,11 @@ async def _stream(exchange: Exchange, chain: Chain, bits: int | None) -> tuple[b
     # Long stretches keep a thread busy; when memory is short, more uploads matter more.
     stretch = 1 << 20 if budget.used + (4 << 20) < budget.limit // 2 else 64 << 10
     needed = 2 * (stretch + _CHUNK_BYTES)
-    exchange.claim(min(needed, exchange.length or needed))
+    if exchange.length is not None:
+        needed = min(needed, exchange.length)
+    # A body of unknown length may well be short.
+    claimed = _SHORT_BYTES if exchange.length is None else needed
+    exchange.claim(claimed)
 
     gathered, length = bytearray(), 0
     absorbing: asyncio.Task[None] | None = None
@@ -77,6 +83,9 @@ async def _stream(exchange: Exchange, chain: Chain, bits: int | None) -> tuple[b
             chunk = await exchange.chunk()
             length += len(chunk)
             _check_length(exchange, length, bits, whole=not exchange.more_body)
+            if claimed < min(length, needed):
+                exchange.claim(needed - claimed)
+                claimed = needed
             gathered += chunk
             if len(gathered) >= stretch:
                 # The last byte stays behind: it may turn out to be a part of a byte.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -14,6 +15,7 @@ LARGEST_SAFE_NUMBER = 1 << 53  # JavaScript rounds what is larger
 
 _DECIMAL = re.compile(r"-?[0-9]{1,40}")
 _MAX_DEPTH = 16
+_RUN_VALUES = 1 << 16
 
 
 def exact_integer(value: object) -> int:
@@ -24,7 +26,9 @@ def exact_integer(value: object) -> int:
         return int(value)
     if isinstance(value, float) and abs(value) >= 2.0**63:
         # orjson reads a longer integer as a float, which has lost its low digits.
-        raise ValueError("is not an integer that fits 64 bits; write 2^64 as a decimal string")
+        raise ValueError(
+            "is not an integer that fits 64 bits (a q of 2^64 must be a decimal string)"
+        )
     raise ValueError(f"is {quoted(value)}, not an integer")
 
 
@@ -51,7 +55,22 @@ def safe_integer(value: int, q: int) -> int | str:
     return str(value) if q > LARGEST_SAFE_NUMBER else value
 
 
-def write_coefficients(array: NDArray[Any], q: int) -> bytes:
+def write_coefficients(array: NDArray[Any], q: int) -> Iterator[bytes]:
+    """JSON in short runs, so that no call holds the GIL long or copies the whole."""
+    if array.size <= _RUN_VALUES:
+        yield _write_run(array, q)
+        return
+    step = _RUN_VALUES * len(array) // array.size
+    for start in range(0, len(array), max(1, step)):
+        yield b"," if start else b"["
+        if step:
+            yield _write_run(array[start : start + step], q)[1:-1]
+        else:
+            yield from write_coefficients(array[start], q)
+    yield b"]"
+
+
+def _write_run(array: NDArray[Any], q: int) -> bytes:
     text = orjson.dumps(array, option=orjson.OPT_SERIALIZE_NUMPY)
     if q <= LARGEST_SAFE_NUMBER or not array.size:
         return text

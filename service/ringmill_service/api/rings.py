@@ -18,7 +18,7 @@ from ringmill._ring import Ring
 from ringmill_service.api import npy
 from ringmill_service.api.exchange import Exchange
 from ringmill_service.api.integers import read_coefficients, write_coefficients
-from ringmill_service.api.replies import JSON, NPY, Reply, listed_reply, raw_bytes
+from ringmill_service.api.replies import JSON, NPY, Reply, raw_bytes
 from ringmill_service.api.route import Route
 from ringmill_service.api.schemas import (
     MatrixAndVector,
@@ -37,7 +37,6 @@ from ringmill_service.scheduling.spreading import compute
 from ringmill_service.scheduling.work import moduli_of, polynomial_axes
 
 _REMEMBERED_RINGS = 256
-_RUN_VALUES = 1 << 16
 
 _rings: dict[RingFields, Ring] = {}
 
@@ -104,12 +103,9 @@ async def _compute(exchange: Exchange, job: RingJob) -> list[NDArray[Any]]:
 
 
 def _json_reply(job: RingJob, parts: list[NDArray[Any]], q: int) -> Reply:
-    if not parts:
-        return Reply(JSON, [b'{"result":', write_coefficients(np.empty(job.shape, int), q), b"}"])
-    result = np.concatenate([part.ravel() for part in parts]).reshape(job.shape)
-    step = max(1, _RUN_VALUES * len(result) // result.size)
-    runs = (write_coefficients(result[at : at + step], q) for at in range(0, len(result), step))
-    return listed_reply(b'{"result":', runs)
+    values = [part.ravel() for part in parts] or [np.empty(0, job.dtype)]
+    result = np.concatenate(values).reshape(job.shape)
+    return Reply(JSON, [b'{"result":', *write_coefficients(result, q), b"}"])
 
 
 async def _ring_of(exchange: Exchange, fields: RingFields) -> Ring:

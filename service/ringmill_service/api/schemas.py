@@ -23,7 +23,13 @@ def _one_or_several(value: object) -> int | tuple[int, ...]:
         return exact_integer(value)
     if len(value) > _MAX_LIMBS:
         raise ValueError(f"has more than {_MAX_LIMBS} values")
-    return tuple(map(exact_integer, value))
+    integers = []
+    for index, element in enumerate(value):
+        try:
+            integers.append(exact_integer(element))
+        except ValueError as error:
+            raise ValueError(f"at index {index} {error}") from None
+    return tuple(integers)
 
 
 def _comma_list(text: str) -> int | tuple[int, ...]:

@@ -19,6 +19,12 @@ class Caller:
     backends: set[str] = field(default_factory=set)
     queue_seconds: float = 0.0
     compute_seconds: float = 0.0
+    unaudited_since: int | None = None  # the count of mismatches at its first unaudited result
+    shuns_overlay: bool = False
+
+    @property
+    def only(self) -> str | None:
+        return "cpu" if self.shuns_overlay else self.pin
 
 
 @dataclass(slots=True, eq=False)

@@ -6,7 +6,7 @@ from prometheus_client import Gauge
 
 from ringmill_service.problems import ProblemError
 
-SMALL_BYTES = 64 << 10
+_SMALL_BYTES = 256 << 10  # enough for a JSON product of 1,024 coefficients
 
 
 class Budget:
@@ -20,7 +20,7 @@ class Budget:
     def claim(self, size: int, held: int) -> None:
         """Add `size` to the claim of a request that already holds `held`, or refuse."""
         total = held + size
-        ceiling = self.limit if total <= SMALL_BYTES else self.limit - self.limit // 16
+        ceiling = self.limit if total <= _SMALL_BYTES else self.limit - self.limit // 16
         if total > ceiling:
             raise ProblemError(
                 "too_large",

@@ -25,7 +25,10 @@ class Router:
             return None
         remedy = "Leave out backend= to let any engine answer."
         if self.overlay is None or pin != self.overlay.name:
-            return ProblemError("backend_unavailable", f"This node has no {pin} backend. {remedy}")
+            return ProblemError(
+                "backend_unavailable",
+                f"This node has no {pin} backend loaded; see /v1/backends. {remedy}",
+            )
         if not self.overlay.engine.supports(kind):
             return ProblemError(
                 "unsupported_by_backend",

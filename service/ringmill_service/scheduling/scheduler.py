@@ -37,6 +37,7 @@ class Scheduler:
         self._metrics = metrics
         self._queues = Queues()
         self._tasks: set[asyncio.Task[None]] = set()
+        self._mismatches = 0
         self._dispatch_due = False
         self._reconsider: asyncio.TimerHandle | None = None
         self._cycles_counted = 0 if router.overlay is None else router.overlay.engine.cycles
@@ -53,7 +54,7 @@ class Scheduler:
             work + CALL_WORK,
             work_to_follow,
             is_tiny(job, work),
-            caller.pin,
+            caller.only,
             time.monotonic(),
             loop.create_future(),
         )
@@ -70,8 +71,12 @@ class Scheduler:
 
     def slice_work(self, job: Job, caller: Caller) -> int:
         """The most work that a slice of this job should hold."""
-        candidates = self.router.candidates(job.kind, caller.pin, tiny=False)
+        candidates = self.router.candidates(job.kind, caller.only, tiny=False)
         return slice_work(candidates, profile_of(job)) - 2 * CALL_WORK
+
+    def doubts(self, caller: Caller) -> bool:
+        """Whether the caller holds unchecked results of an overlay since caught miscomputing."""
+        return caller.unaudited_since not in (None, self._mismatches)
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -125,6 +130,7 @@ class Scheduler:
         typical = backend is not self.router.cpu or is_prepared(first)
         due = now + backend.costs.estimate(profile, work)
         backend.due.append(due)
+        mismatches = self._mismatches
         running = backend.run_in_thread(first.kind, [ticket.job for ticket in batch])
 
         async def finish() -> None:
@@ -135,7 +141,8 @@ class Scheduler:
             if backend is self.router.cpu:
                 self._settle_on_cpu(batch, run)
             else:
-                await self._settle_on_overlay(backend, batch, run)
+                audit = mismatches != self._mismatches or random.random() < self._audit
+                await self._settle_on_overlay(backend, batch, run, audit)
             self._dispatch()
 
         self._spawn(finish())
@@ -154,7 +161,9 @@ class Scheduler:
             run = await self.router.cpu.run_in_thread(ticket.job.kind, [ticket.job])
             self._settle_on_cpu([ticket], run)
 
-    async def _settle_on_overlay(self, overlay: Backend, batch: list[Ticket], run: Run) -> None:
+    async def _settle_on_overlay(
+        self, overlay: Backend, batch: list[Ticket], run: Run, audit: bool
+    ) -> None:
         cycles = overlay.engine.cycles
         self._metrics.overlay_cycles.inc(max(0, cycles - self._cycles_counted))
         self._cycles_counted = cycles
@@ -164,7 +173,10 @@ class Scheduler:
         elif run.error is not None:
             detail = f"the driver raised {type(run.error).__name__}"
             self._fall_back(overlay, batch, EngineError("bad_reply", detail))
-        elif random.random() >= self._audit:
+        elif not audit:
+            for ticket in batch:
+                if ticket.caller.unaudited_since is None:
+                    ticket.caller.unaudited_since = self._mismatches
             _deliver(overlay, batch, run)
         else:
             self._dispatch()  # the overlay need not wait for its audit
@@ -175,6 +187,7 @@ class Scheduler:
             elif same_results(run.results, check.results):
                 _deliver(overlay, batch, run)
             else:
+                self._mismatches += 1
                 self._metrics.audit_mismatches.inc()
                 self._fall_back(overlay, batch, EngineError("audit", "the CPU disagreed"))
 

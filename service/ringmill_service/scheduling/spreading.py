@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ringmill._jobs import RecordsJob
+from ringmill_service.problems import miscomputed
 from ringmill_service.scheduling.batching import Caller
 from ringmill_service.scheduling.chaining import Chain
 from ringmill_service.scheduling.scheduler import Scheduler
@@ -23,6 +24,18 @@ async def compute(scheduler: Scheduler, job: ArrayJob, caller: Caller) -> list[N
         raise refusal
     if not job.items:
         return []
+    parts = await _spread(scheduler, job, caller)
+    if scheduler.doubts(caller):
+        if caller.pin is not None:
+            raise miscomputed()
+        parts.clear()
+        caller.backends.clear()
+        caller.shuns_overlay = True
+        parts = await _spread(scheduler, job, caller)
+    return parts
+
+
+async def _spread(scheduler: Scheduler, job: ArrayJob, caller: Caller) -> list[NDArray[Any]]:
     cap = partial(scheduler.slice_work, job, caller)
     work_left = work_of(job)
     if work_left <= TINY_WORK or work_left <= cap():

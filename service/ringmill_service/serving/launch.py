@@ -25,8 +25,7 @@ def launch(settings: Settings) -> None:
     configure_logging()
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there are keys to read again
     simd = _simd.active()
-    if settings.api_keys_file is not None:
-        Keys(settings.api_keys_file)
+    keys = None if settings.api_keys_file is None else Keys(settings.api_keys_file)
     uvicorn_config(lambda *_: None, settings)
     # A service manager's usual 1,024 files would be used up by one busy client.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -41,9 +40,9 @@ def launch(settings: Settings) -> None:
             log.info("ringmill %s (%s kernels) is serving on %s", VERSION, simd, url)
 
         if settings.workers == 1:
-            serve_on(listener, settings, announce)
+            serve_on(listener, settings, keys, announce)
         else:
-            Supervisor(listener, settings).run(announce)
+            Supervisor(listener, settings, keys).run(announce)
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -17,9 +17,13 @@ from typing import Any
 import uvicorn
 
 from ringmill_service.api.app import create_app
+from ringmill_service.keys import Keys
 from ringmill_service.node import Node
 from ringmill_service.serving.connection import MAX_HEAD_BYTES, Connection
 from ringmill_service.settings import SettingError, Settings
+
+# Either would kill a process that has no handler for it yet.
+HELD_WHILE_STARTING = {signal.SIGHUP, signal.SIGUSR1}
 
 log = logging.getLogger("ringmill")
 
@@ -59,8 +63,10 @@ def uvicorn_config(app: Any, settings: Settings) -> uvicorn.Config:
     return config
 
 
-def serve_on(listener: socket.socket, settings: Settings, on_ready: Callable[[], None]) -> None:
-    node = Node(settings)
+def serve_on(
+    listener: socket.socket, settings: Settings, keys: Keys | None, on_ready: Callable[[], None]
+) -> None:
+    node = Node(settings, keys)
     server = _Server(uvicorn_config(create_app(node), settings), node, on_ready)
     # A thread that parses a long body must soon give way to the event loop and the engines.
     sys.setswitchinterval(0.001)
@@ -79,14 +85,14 @@ class _Server(uvicorn.Server):
         """uvicorn's own handlers close the listener at once, then die of the signal."""
         loop, node = asyncio.get_running_loop(), self._node
         loop.add_signal_handler(signal.SIGTERM, self._stop, node.settings.drain_seconds)
-        if node.keys is not None:
-            loop.add_signal_handler(signal.SIGHUP, node.keys.reload)
+        loop.add_signal_handler(signal.SIGHUP, node.keys.reload if node.keys else lambda: None)
         supervisor = multiprocessing.parent_process()
         if supervisor is None:
             loop.add_signal_handler(signal.SIGINT, self._interrupt)
         else:
             loop.add_signal_handler(signal.SIGUSR1, self._interrupt)
             loop.add_reader(supervisor.sentinel, self._orphaned, supervisor.sentinel)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, HELD_WHILE_STARTING)
         yield
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:

@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import tempfile
+import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -15,8 +16,9 @@ from typing import cast
 
 from prometheus_client import multiprocess
 
+from ringmill_service.keys import Keys
 from ringmill_service.metrics import SHARED_FOLDER_VARIABLE
-from ringmill_service.serving.server import configure_logging, serve_on
+from ringmill_service.serving.server import HELD_WHILE_STARTING, configure_logging, serve_on
 from ringmill_service.settings import SettingError, Settings
 
 # A terminal sends Ctrl-C to the workers too, so they ignore it and hear of it once, as SIGUSR1.
@@ -25,14 +27,17 @@ _PASSED_ON = {
     signal.SIGHUP: signal.SIGHUP,
     signal.SIGINT: signal.SIGUSR1,
 }
+_SPAWN = multiprocessing.get_context("spawn")
+_RESTART_SECONDS = 0.5  # so that a worker which cannot start does not spin
 
 log = logging.getLogger("ringmill")
 
 
 class Supervisor:
-    def __init__(self, listener: socket.socket, settings: Settings) -> None:
+    def __init__(self, listener: socket.socket, settings: Settings, keys: Keys | None) -> None:
         self._listener = listener
         self._settings = settings
+        self._keys = keys  # the last good ones, for a new worker: the file may be bad by then
         self._workers: dict[int, BaseProcess] = {}
         self._stopping = False
 
@@ -42,7 +47,7 @@ class Supervisor:
             for number in _PASSED_ON:
                 signal.signal(number, self._pass_on)
             try:
-                self._start(self._settings.workers)
+                self._start_all()
                 on_ready()
                 while self._workers:
                     self._bury_one()
@@ -50,24 +55,27 @@ class Supervisor:
                 for worker in self._workers.values():
                     worker.kill()
 
-    def _start(self, count: int) -> None:
-        context = multiprocessing.get_context("spawn")
-        pipes = []
-        for _ in range(count):
-            if self._stopping:
-                break
-            ours, theirs = context.Pipe(duplex=False)
-            worker = context.Process(target=_work, args=(self._listener, self._settings, theirs))
-            worker.start()
-            theirs.close()
-            self._workers[worker.sentinel] = worker
-            pipes.append(ours)
-        for pipe in pipes:
-            try:
-                pipe.recv()
-            except EOFError:
-                if not self._stopping:
-                    raise SettingError("a worker failed to start") from None
+    def _start_all(self) -> None:
+        pipes = [_SPAWN.Pipe(duplex=False) for _ in range(self._settings.workers)]
+        for _, theirs in pipes:
+            with theirs:
+                self._start(theirs)
+        try:
+            for ours, _ in pipes:
+                ours.recv()
+        except EOFError:
+            if not self._stopping:
+                raise SettingError("a worker failed to start") from None
+
+    def _start(self, ready: Connection | None) -> None:
+        arguments = (self._listener, self._settings, self._keys, ready)
+        worker = _SPAWN.Process(target=_work, args=arguments)
+        signal.pthread_sigmask(signal.SIG_BLOCK, HELD_WHILE_STARTING)  # the worker inherits this
+        worker.start()
+        self._workers[worker.sentinel] = worker
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, HELD_WHILE_STARTING)
+        if self._stopping:
+            worker.terminate()
 
     def _bury_one(self) -> None:
         ended = wait(list(self._workers), timeout=0.2)
@@ -82,16 +90,22 @@ class Supervisor:
             log.error(
                 "worker %d ended with status %d; starting another", worker.pid, worker.exitcode
             )
-            self._start(1)
+            time.sleep(_RESTART_SECONDS)
+            self._start(None)
 
     def _pass_on(self, number: int, _frame: object) -> None:
-        self._stopping |= number != signal.SIGHUP
+        if number != signal.SIGHUP:
+            self._stopping = True
+        elif self._keys is not None:
+            self._keys.reload()
         for worker in self._workers.values():
             if worker.pid is not None and worker.is_alive():
                 os.kill(worker.pid, _PASSED_ON[signal.Signals(number)])
 
 
-def _work(listener: socket.socket, settings: Settings, ready: Connection) -> None:
+def _work(
+    listener: socket.socket, settings: Settings, keys: Keys | None, ready: Connection | None
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     configure_logging()
-    serve_on(listener, settings, lambda: ready.send(None))
+    serve_on(listener, settings, keys, lambda: ready.send(None) if ready else None)
