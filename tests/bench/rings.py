@@ -90,18 +90,40 @@ def by_flint(ring, a, b):
     return multiply
 
 
+def compare(work, ours, peers, *, rounds, units, targets=None):
+    """Time each call straight after an untimed one of its own.
+
+    A batch can take a tenth of a millisecond, which is as long as refilling the caches that the
+    last contender emptied.
+    """
+
+    def warmed(call):
+        def contender():
+            call()
+            return timing.timed(call)()
+
+        return contender
+
+    calls = {None: ours, **peers}
+    best = timing.best_of({name: warmed(call) for name, call in calls.items()}, rounds)
+    each = {name: seconds / units for name, seconds in best.items()}
+    return [
+        timing.Comparison(work, peer, each[None], each[peer], "product", (targets or {}).get(peer))
+        for peer in peers
+    ]
+
+
 def against_the_crate(rounds):
     for work, ring, stand_in, target in PRODUCTS:
         a, b = operands(ring)
         peers = {name: by_crate(build, stand_in or ring) for name, build in crate_builds().items()}
         ours = partial(ring.multiply, a, b, a.dtype)
-        yield from timing.compare(
+        yield from compare(
             work,
             ours,
             peers,
             rounds=rounds,
             units=len(a),
-            unit="product",
             targets={"tfhe-ntt": target},
         )
 
@@ -115,38 +137,35 @@ def against_flint(rounds):
         ("(4096, 60 bits), int64", Ring.named("cryptonets"), None),
     ):
         a, b = operands(ring, np.int64)
-        yield from timing.compare(
+        yield from compare(
             work,
             partial(ring.multiply, a, b),
             {"python-flint": by_flint(ring, a, b)},
             rounds=rounds,
             units=len(a),
-            unit="product",
             targets={"python-flint": target},
         )
     for work, ring in (("(1024, 12289)", falcon), ("ML-KEM", Ring.named("ml-kem"))):
         a, b = operands(ring, np.int64)
         pairs = list(zip(a, b, strict=True))
-        yield from timing.compare(
+        yield from compare(
             f"{work}, int64, one product a call",
             lambda ring=ring, pairs=pairs: [ring.multiply(x, y) for x, y in pairs],
             {"python-flint": by_flint(ring, a, b)},
             rounds=rounds,
             units=len(a),
-            unit="product",
         )
 
 
 def on_two_threads(rounds):
     ring = Ring.named("cryptonets")
     a, b = operands(ring, coefficients=1 << 21)
-    return timing.compare(
+    return compare(
         "(4096, 60 bits), workers=2",
         partial(ring.multiply, a, b, workers=2),
         {"one worker": partial(ring.multiply, a, b)},
         rounds=rounds,
         units=len(a),
-        unit="product",
         targets={"one worker": 1.7},
     )
 
