@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from enum import Enum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -61,6 +62,10 @@ def bench(
     concurrency: Annotated[
         int, typer.Option(metavar="K", min=1, max=64, help="With --url: requests at a time.")
     ] = 1,
+    overlay: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="In process: a folder that `overlay build` wrote."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
     url: Url = None,
 ) -> None:
@@ -73,10 +78,12 @@ def bench(
     from ringmill_service.cli import measuring
 
     names = list(dict.fromkeys(name.value for name in backend or ()))
+    if url is not None and overlay is not None:
+        raise CommandError("a service has its own overlay, so --overlay cannot go with --url", 2)
     if url is not None:
         report = measuring.measure_service(url, names, seconds, concurrency)
     elif concurrency == 1:
-        report = measuring.measure_engines(names, seconds)
+        report = measuring.measure_engines(names, seconds, overlay)
     else:
         raise CommandError("an engine runs one batch at a time, so --concurrency needs --url", 2)
     if as_json:

@@ -80,12 +80,12 @@ def _run(engine: Engine, work: Workload) -> Any:
     return engine.run(work.job.kind, [work.job])[0]
 
 
-def _open(name: str) -> Engine:
+def _open(name: str, overlay: Path | None) -> Engine:
     if name == "cpu":
         return CpuEngine()
     from ringmill_overlay.loading import open_engine
 
-    return open_engine("fpga" if name == "fpga" else "sim")
+    return open_engine("fpga" if name == "fpga" else "sim", overlay)
 
 
 def _processor() -> str:
@@ -93,11 +93,11 @@ def _processor() -> str:
     return model[1] if model else platform.machine()
 
 
-def measure_engines(names: Sequence[str], seconds: float) -> dict[str, Any]:
+def measure_engines(names: Sequence[str], seconds: float, overlay: Path | None) -> dict[str, Any]:
     results, notes = [], [_SIMULATED] * ("sim" in names)
     for name in names or ("cpu", "fpga"):
         try:
-            with closing(_open(name)) as engine:
+            with closing(_open(name, overlay)) as engine:
                 for work in workloads():
                     if engine.supports(work.job.kind):
                         results.append(_measure(name, work, partial(_run, engine, work), seconds))

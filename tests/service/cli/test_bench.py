@@ -22,7 +22,7 @@ def assert_consistent(rows):
 
 @pytest.fixture
 def no_board(monkeypatch):
-    def refuse(name):
+    def refuse(name, overlay):
         raise EngineError("unavailable", "no board")
 
     monkeypatch.setattr(loading, "open_engine", refuse)
@@ -39,6 +39,15 @@ def test_in_process(run):
     assert "fpga: no board" in run("bench", "--backend", "fpga").refusal()
 
 
+def test_the_named_overlay_is_the_one_measured(run, url, monkeypatch, tmp_path):
+    opened = []
+    monkeypatch.setattr(loading, "open_engine", lambda *given: opened.append(given) or CpuEngine())
+    run("bench", "--backend", "fpga", "--overlay", tmp_path, "--seconds", 0).succeeded()
+    assert opened == [("fpga", tmp_path)]
+    refused = run("bench", "--overlay", tmp_path, "--url", url)
+    assert "cannot go with --url" in refused.refusal()
+
+
 def test_on_a_service(run, url):
     arguments = ["--url", url, "--concurrency", 3, "--seconds", 0]
     report = json.loads(run("bench", "--json", *arguments).succeeded())
@@ -52,7 +61,7 @@ def test_an_engine_runs_only_what_it_supports_and_must_be_right(run, monkeypatch
         def supports(self, kind):
             return kind.operation == "hash"
 
-    monkeypatch.setattr(loading, "open_engine", lambda name: HashesOnly())
+    monkeypatch.setattr(loading, "open_engine", lambda *_: HashesOnly())
     report = json.loads(run("bench", "--backend", "sim", "--json", "--seconds", 0).succeeded())
     assert ["hash" in row["work"] for row in report["results"]] == [True] * 3
     assert "say nothing of an FPGA" in report["notes"][0]
