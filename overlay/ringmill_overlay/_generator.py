@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ringmill_overlay._design import Design
-from ringmill_overlay._manifest import MANIFEST, RTL_FOLDER, Manifest, Timing
+from ringmill_overlay._manifest import MANIFEST, RTL_FOLDER, TCL_FOLDER, Manifest, Timing
 from ringmill_overlay._platform import DMA, DMA_SETTINGS, SHELL, Board
-from ringmill_overlay._sources import TOP, Sources, bundled, write_files
+from ringmill_overlay._sources import TOP, Sources, bundled, fingerprint, write_files
 from ringmill_overlay._tools import run
 
-VIVADO_ARGUMENTS = ("-mode", "batch", "-source", "vivado/build.tcl")
+VIVADO_ARGUMENTS = ("-mode", "batch", "-source", f"{TCL_FOLDER}/build.tcl")
 
 
 def check_output_folder(folder: Path) -> None:
@@ -21,10 +21,21 @@ def check_output_folder(folder: Path) -> None:
         return
     if not (folder / MANIFEST).exists():
         raise ValueError(f"{folder} is not empty, and holds no earlier build; name a new folder")
-    if (folder / RTL_FOLDER).exists() and Manifest.read(folder).read_sources(folder).edited:
-        raise ValueError(
-            f"the RTL in {folder} has been edited, and would be overwritten; name a new folder"
-        )
+    manifest, scripts = Manifest.read(folder), _scripts_in(folder)
+    if (folder / RTL_FOLDER).exists() and manifest.read_sources(folder).edited:
+        edited = "RTL"
+    elif scripts and fingerprint(scripts) != manifest.tcl_id:
+        edited = "Tcl"
+    else:
+        return
+    raise ValueError(
+        f"the {edited} in {folder} has been edited, and would be overwritten; name a new folder"
+    )
+
+
+def _scripts_in(folder: Path) -> dict[str, str]:
+    paths = (folder / TCL_FOLDER).glob("*.tcl")
+    return {path.name: path.read_text(encoding="utf-8-sig", errors="replace") for path in paths}
 
 
 def write_overlay(
@@ -42,12 +53,14 @@ def write_overlay(
     check_output_folder(folder)
     if (folder / MANIFEST).exists():
         stale = [f"{RTL_FOLDER}/{name}" for name in Manifest.read(folder).sources]
-        for name in (*stale, "vivado/settings.tcl"):
+        stale += [f"{TCL_FOLDER}/{name}" for name in _scripts_in(folder)]
+        for name in stale:
             (folder / name).unlink(missing_ok=True)
     sources.write(folder / RTL_FOLDER)
     if board is not None:
         scripts = bundled("vivado", ".tcl") | {"settings.tcl": _settings(manifest, board)}
-        write_files(scripts, folder / "vivado")
+        write_files(scripts, folder / TCL_FOLDER)
+        manifest = manifest.model_copy(update={"tcl_id": fingerprint(scripts)})
     manifest.write(folder)
     return manifest
 

@@ -11,6 +11,7 @@ from ringmill_overlay._sources import Sources
 
 MANIFEST = "manifest.json"
 RTL_FOLDER = "rtl"
+TCL_FOLDER = "vivado"
 
 # No path, and nothing that a tool could take for an option.
 _FileName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$")]
@@ -33,6 +34,7 @@ class Manifest(BaseModel, frozen=True):
     sources: tuple[_FileName, ...]
     clock_mhz: _Megahertz
     board: _FileName | None = None
+    tcl_id: str = ""  # a hash of the Tcl as it was written, so that edits show
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:

@@ -97,6 +97,18 @@ def test_a_build_overwrites_no_ones_work(overlay_command, tmp_path):
     assert edited.read_text() == "// mine"
 
 
+@pytest.mark.parametrize("name", ["build.tcl", "settings.tcl", "mine.tcl"])
+def test_a_build_overwrites_no_ones_tcl(overlay_command, tmp_path, monkeypatch, name):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for options in ("--board kv260", "", "--board pynq-z2", "--board kv260"):
+        assert overlay_command(f"build {options} -o out")[0] == 0
+    edited = tmp_path / "out/vivado" / name
+    edited.write_text("# mine")
+    for options in ("--board kv260", ""):
+        assert "the Tcl in out has been edited" in overlay_command(f"build {options} -o out")[1]
+    assert edited.read_text() == "# mine"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
