@@ -7,16 +7,18 @@ import fcntl
 import os
 import platform
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ringmill._engine import EngineError
+from ringmill_overlay._tools import run
 
 if TYPE_CHECKING:
     from ringmill_overlay._driver import OverlayEngine
 
 FPGA_MANAGER = Path("/sys/class/fpga_manager/fpga0")
+IMAGE = Path("/usr/local/share/pynq-venv")
 
 
 def has_fpga() -> bool:
@@ -43,7 +45,10 @@ def open_board(folder: Path | None) -> OverlayEngine:
         from ringmill_overlay._transport import DEFAULT_MAX_WORDS, Patience, Transport
 
         device = pynq.Device.active_device
-        pynq.PL.reset()  # or pynq may apply the address map that it cached for another bitstream
+        # Or pynq may apply the address map that it cached for another bitstream. Having dropped
+        # that, it raises this if it cannot unpickle what another program cached.
+        with suppress(AttributeError):
+            pynq.PL.reset()
         overlay, clock_mhz = program(bitstream, device, clock_mhz)
         transport = Transport(overlay, build_id, DEFAULT_MAX_WORDS, Patience())
         held.callback(transport.close)
@@ -86,8 +91,14 @@ def _sole_use() -> Iterator[None]:
 
 
 def _prepare_for_pynq() -> None:
-    # A login shell sets this on PYNQ's images; sudo and systemd do not. pynq needs it.
+    """Do what pynq needs of a login shell's profile, which sudo and systemd do not read."""
     os.environ.setdefault("XILINX_XRT", "/usr")
+    # On a Kria, pynq has its own xclbinutil, and XRT has no device until this script has run.
+    tools, insert_device = IMAGE / "bin", IMAGE / "pynq-dts" / "insert_dtbo.py"
+    if (tools / "xclbinutil").exists():
+        os.environ["PATH"] = os.pathsep.join([str(tools), *os.get_exec_path()])
+    if insert_device.exists():
+        run([str(tools / "python3"), str(insert_device)])
     try:
         asyncio.get_running_loop()
     except RuntimeError:

@@ -47,6 +47,7 @@ def board(folder, tmp_path, monkeypatch):
     load_simulator(SOURCES)
     (tmp_path / "fpga0").mkdir()
     monkeypatch.setattr(_board, "FPGA_MANAGER", tmp_path / "fpga0")
+    monkeypatch.setattr(_board, "IMAGE", tmp_path / "image")
     monkeypatch.setattr("platform.machine", lambda: "armv7l")
     monkeypatch.setattr("os.geteuid", lambda: 0)
     monkeypatch.setenv("XILINX_XRT", "")  # so that the value set by the driver is undone
@@ -80,6 +81,34 @@ def test_a_board_is_programmed_at_the_timed_clock(board, folder, monkeypatch):
     assert pynq.Device.active_device.bitfile_name == str(board)
     assert len(resets) == 1
     assert os.environ["XILINX_XRT"] == "/usr"
+
+
+def test_a_kria_is_set_up_as_its_login_shell_would(board, folder):
+    tools, script = _board.IMAGE / "bin", _board.IMAGE / "pynq-dts" / "insert_dtbo.py"
+    tools.mkdir(parents=True)
+    (tools / "python3").symlink_to(sys.executable)
+    (tools / "xclbinutil").touch(0o755)
+    script.parent.mkdir()
+    script.write_text("open(__file__ + '.ran', 'w').close()")
+    open_engine("fpga", folder).close()
+    assert script.with_suffix(".py.ran").exists()
+    assert shutil.which("xclbinutil") == str(tools / "xclbinutil")
+
+    script.write_text("raise OSError('no configfs')")
+    assert refusal("fpga", folder) == "python3 failed: OSError: no configfs"
+
+
+def test_a_cache_that_pynq_cannot_read_does_not_stop_the_load(board, folder, tmp_path, monkeypatch):
+    cache = tmp_path / "pl_server" / "_current_metadata.pkl"
+    cache.parent.mkdir()
+    cache.write_bytes(b"cut short")
+    monkeypatch.setattr("pynq.pl.__file__", str(tmp_path / "pl.py"))
+    monkeypatch.setattr(pynq.PL, "_dict_views_cached", None, raising=False)  # to be undone
+    monkeypatch.delattr(pynq.PL, "_dict_views_cached")
+    for view in ("ip_dict", "mem_dict"):  # a new process's device has neither
+        monkeypatch.delattr(pynq.Device.active_device, view)
+    open_engine("fpga", folder).close()
+    assert not cache.exists()
 
 
 def test_a_board_in_use_is_not_programmed_again(board, folder):

@@ -181,7 +181,7 @@ def selftest(
 
     Examples:
       ringmill overlay selftest
-      sudo -E ringmill overlay selftest --overlay overlay
+      sudo ringmill overlay selftest --overlay overlay
     """
     from ringmill_overlay._board import has_fpga
     from ringmill_overlay.loading import open_engine
