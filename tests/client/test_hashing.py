@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
 
 import ringmill
+from client.arrays import assert_same_array
 from ringmill_client import TooLargeError
 from service.harness import serving
 
@@ -73,14 +73,12 @@ def test_a_digest_keeps_its_trailing_zero(mill):
 def test_swifft(mill, cramped, m, key):
     for client, count in ((mill, 2000), (cramped, 20), (mill, 0)):
         blocks = DATA[: count * 8 * m]
-        assert_array_equal(
-            client.swifft(blocks, m, key), ringmill.swifft(blocks, m, key), strict=True
-        )
+        assert_same_array(client.swifft(blocks, m, key), ringmill.swifft(blocks, m, key))
 
 
 def test_compress(cramped):
     blocks = np.frombuffer(DATA[: 40 * 256], np.uint8).reshape(40, 256)[::2]
-    assert_array_equal(cramped.compress(blocks), ringmill.compress(blocks.copy()), strict=True)
+    assert_same_array(cramped.compress(blocks), ringmill.compress(blocks.copy()))
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import integer_dtypes, mutually_broadcastable_shapes
 from hypothesis.extra.numpy import unsigned_integer_dtypes as unsigned_dtypes
-from numpy.testing import assert_array_equal
 
+from client.arrays import assert_same_array
 from ringmill import Ring
 from ringmill_client import AsyncRemoteRing, RemoteRing, TooLargeError
 
@@ -41,7 +41,7 @@ def assert_alike(mill, fields, method, *operands, **options):
     if isinstance(expected, type):
         assert found is expected
     else:
-        assert_array_equal(found, expected, strict=True)
+        assert_same_array(found, expected)
         assert found.flags.writeable
     return expected
 
@@ -80,7 +80,7 @@ def test_an_outer_product_is_split_without_being_spelled_out(connect, cramped_ur
     client, ring = connect(cramped_url), Ring.named("ml-dsa")
     a, b = np.random.default_rng(0).integers(0, ring.q, (2, 9, 256))
     product = client.ring("ml-dsa").multiply(a[:, None], b)
-    assert_array_equal(product, ring.multiply(a[:, None], b), strict=True)
+    assert_same_array(product, ring.multiply(a[:, None], b))
 
 
 def test_a_matrix_too_large_for_a_request_goes_by_rows(cramped):

@@ -134,8 +134,10 @@ def test_arrays_as_numpy_really_saves_them(service):
 
 
 def test_empty_batch(service):
-    result = npy_result(service.post_npy("/v1/ntt", np.empty((10**12, 0, 4), int), **SMALL))
-    assert result.shape == (10**12, 0, 4)
+    empty = claiming((10**12, 0, 4))[:-32]
+    response = service.http.post("/v1/ntt", content=empty, params=SMALL, headers=NPY)
+    assert b"'shape': (1000000000000, 0, 4)" in response.content
+    assert npy_result(service.post_npy("/v1/ntt", np.empty((0, 4), int), **SMALL)).shape == (0, 4)
 
 
 def test_json_integers_are_exact(service):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from ringmill_overlay._link import Link
 from ringmill_overlay._ntt.parameters import Parameters
 from ringmill_overlay._ntt.twiddles import Indices, Limb, pair_table, tables
 
-Polynomials = NDArray["np.unsignedinteger[Any]"]  # numpy 1.21 cannot evaluate it
+Polynomials: TypeAlias = "NDArray[np.unsignedinteger[Any]]"  # numpy 1.21 cannot evaluate it
 
 _CONSTANT_WORDS = 2
 
