@@ -1,10 +1,11 @@
-"""Runs clang-tidy on every C++ file in the repository, and on the NEON kernels as for AArch64."""
+"""Runs clang-tidy on the C++ files named, or on all; on the NEON kernels as for AArch64."""
 
 import platform
 import subprocess
 import sys
 import sysconfig
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import pybind11
@@ -32,6 +33,18 @@ def generate_headers(folder: Path) -> None:
     output("verilator", *flags, *shell.files, cwd=folder)
 
 
+def bench_headers(source: Path, folder: Path) -> list[str]:
+    """A test's driver in NAME_bench/ includes the ports of the bench in test_NAME_arithmetic.py."""
+    name, _, suffix = source.parent.name.partition("_")
+    if suffix != "bench":
+        return []
+    sys.path.append("tests")
+    ports = import_module(f"overlay.test_{name}_arithmetic").TOP.format(count=1, units="")
+    (folder / "bench.sv").write_text(ports)
+    output("verilator", "--cc", "-Wno-fatal", "--Mdir", name, "bench.sv", cwd=folder)
+    return [f"-isystem{folder / name}"]
+
+
 def kernel_sets_of(source: str) -> set[str]:
     if source.endswith("vector_kernels.cpp"):
         return {HOST, "neon"}
@@ -46,9 +59,10 @@ def main() -> int:
         generate_headers(Path(folder))
         libraries = [pybind11.get_include(), sysconfig.get_path("include"), verilator]
         system = [f"-isystem{path}" for path in (folder, *libraries, verilator / "vltstd")]
-        for source in output("git", "ls-files", "*.cpp").splitlines():
+        for source in sys.argv[1:] or output("git", "ls-files", "*.cpp").splitlines():
             for name in sorted(kernel_sets_of(source)):
                 flags = ["-std=c++17", "-Iaccel/cpp", "-DNDEBUG", *system, *TARGETS[name]]
+                flags += bench_headers(Path(source), Path(folder))
                 command = ["clang-tidy", "--quiet", source, "--", *flags]
                 ended = subprocess.run(command, capture_output=True, text=True)
                 print(f"clang-tidy {source} ({name}): {'FAILED' if ended.returncode else 'clean'}")

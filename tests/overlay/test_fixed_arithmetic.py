@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from overlay.benches import compile_bench
 from ringmill import Ring
 from ringmill_overlay._fixed import reduction
-from ringmill_overlay._sources import HARDWARE
-from ringmill_overlay._tools import locate, run
 
 # Every shape of modulus: on either side of a power of two, sparse and dense.
 SMALL = [*range(5, 130, 2), 193, 257, 769]
@@ -54,17 +53,11 @@ def instance(index, unit):
 @pytest.fixture(scope="module")
 def feed(tmp_path_factory):
     """Return a function from a unit, its latency and some values to its results."""
-    folder, rtl = tmp_path_factory.mktemp("fixed"), HARDWARE / "rtl"
+    folder = tmp_path_factory.mktemp("fixed")
     units = "".join(instance(*numbered) for numbered in enumerate(UNITS))
     reducers = "".join(reduction.reducer_module(q, f"reduce_{q}") for q in SMALL + REAL)
-    (folder / "bench.sv").write_text(TOP.format(count=len(UNITS), units=units) + reducers)
-    driver = Path(__file__).with_name("fixed_bench") / "driver.cpp"
-    command = [locate("verilator"), "--cc", "--exe", "--build", "--top-module", "bench"]
-    command += ["-CFLAGS", "-fPIC", "-LDFLAGS", "-shared", "-o", "bench.so"]
-    command += ["-MAKEFLAGS", "VM_PARALLEL_BUILDS=0 OPT_FAST=-O0 OPT_GLOBAL=-O0"]
-    command += ["-y", rtl / "ntt", "-y", rtl / "pipeline", rtl / "ntt/ntt_arithmetic_pkg.sv"]
-    run([*command, "bench.sv", driver], folder)
-    library = ctypes.CDLL(str(folder / "obj_dir/bench.so"))
+    text = TOP.format(count=len(UNITS), units=units) + reducers
+    library = compile_bench(folder, text, Path(__file__).with_name("fixed_bench"))
     words = np.ctypeslib.ndpointer(np.uint64, flags="C")
     library.feed.argtypes = [ctypes.c_uint32, words, words, ctypes.c_size_t]
 

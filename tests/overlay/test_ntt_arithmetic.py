@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from ringmill_overlay._sources import HARDWARE
-from ringmill_overlay._tools import locate, run
+from overlay.benches import compile_bench
 
 # (Width, WordBits): a word that divides the width and some that do not, from four steps to two.
 SMALL = [(4, 1), (5, 2), (6, 5), (8, 6)]
@@ -41,14 +40,7 @@ def feed(tmp_path_factory):
     """Return a function from a size, q and operands to the five results of the bench's unit."""
     folder = tmp_path_factory.mktemp("arithmetic")
     units = "".join(UNIT.format(*size, index) for index, size in enumerate(SIZES))
-    (folder / "bench.sv").write_text(TOP.format(count=len(SIZES), units=units))
-    rtl = HARDWARE / "rtl/ntt"
-    sources = [rtl / "ntt_arithmetic_pkg.sv", "bench.sv", BENCH / "driver.cpp"]
-    options = "--cc --exe --build --top-module bench -CFLAGS -fPIC -LDFLAGS -shared -o bench.so"
-    # conda-forge's Verilator would use its own compiler, whose libstdc++ this process cannot load.
-    make = ["-MAKEFLAGS", "CXX=c++ LINK=c++ VM_PARALLEL_BUILDS=0 OPT_FAST=-O0 OPT_GLOBAL=-O0"]
-    run([locate("verilator"), *options.split(), *make, "-y", rtl, "-y", BENCH, *sources], folder)
-    library = ctypes.CDLL(str(folder / "obj_dir/bench.so"))
+    library = compile_bench(folder, TOP.format(count=len(SIZES), units=units), BENCH)
     words = np.ctypeslib.ndpointer(np.uint64, flags="C")
     library.feed.argtypes = [ctypes.c_uint32, ctypes.c_uint64, words, words, ctypes.c_size_t]
     library.feed.restype = ctypes.c_uint64

@@ -1,0 +1,20 @@
+"""A small Verilog bench and its C++ driver, as a library."""
+
+import ctypes
+
+from ringmill_overlay._sources import HARDWARE
+from ringmill_overlay._tools import locate, run
+
+RTL = HARDWARE / "rtl"
+
+
+def compile_bench(folder, text, sources):
+    """`text` holds the module `bench`; `sources` is the folder with driver.cpp and its modules."""
+    (folder / "bench.sv").write_text(text)
+    options = "--cc --exe --build --top-module bench -CFLAGS -fPIC -LDFLAGS -shared -o bench.so"
+    # conda-forge's Verilator would use its own compiler, whose libstdc++ this process cannot load.
+    make = ["-MAKEFLAGS", "CXX=c++ LINK=c++ VM_PARALLEL_BUILDS=0 OPT_FAST=-O0 OPT_GLOBAL=-O0"]
+    search = ["-y", RTL / "ntt", "-y", RTL / "pipeline", "-y", sources]
+    files = [RTL / "ntt/ntt_arithmetic_pkg.sv", "bench.sv", sources / "driver.cpp"]
+    run([locate("verilator"), *options.split(), *make, *search, *files], folder)
+    return ctypes.CDLL(str(folder / "obj_dir/bench.so"))
