@@ -31,7 +31,7 @@ _COLUMNS = {
 _ROWS = {"lut": "LUTs", "dsp": "DSP blocks"}
 
 _WIDTH, _MARGIN = 1080, 24
-_LEFT, _TOP, _PLOT_WIDTH, _PLOT_HEIGHT, _GAP = 84, 128, 292, 290, 48
+_LEFT, _TOP, _PLOT_WIDTH, _PLOT_HEIGHT, _GAP = 84, 128, 292, 320, 48
 _NOTE_LETTERS, _NOTE_LEADING = 165, 18
 
 
@@ -51,7 +51,7 @@ def as_svg(points: Sequence[Point]) -> str:
         if point.synthesis is not None
     ]
     ring = ring_of(ours[0].design)
-    papers = [each for each in PUBLISHED if each.resources and ring_of(each.design).n == ring.n]
+    papers = [each for each in PUBLISHED if each.label and ring_of(each.design).n == ring.n]
     theirs = [_Entry(p.design, p.cycles, p.resources, p.label, p.source) for p in papers]
 
     title = f"Area against latency: {ring_name(ring)}"
@@ -78,20 +78,22 @@ def as_svg(points: Sequence[Point]) -> str:
 
 
 def _label(design: Design) -> str:
-    return "serial" if design.serial else str(design.butterflies or "")
+    return str(design.butterflies or "")
 
 
 def _legend(entries: Sequence[_Entry]) -> list[str]:
     present = {entry.design.ntt for entry in entries}
     keys = [(name, style) for name, style in _STYLES.items() if name in present]
     keys.append(("ringmill", Style(plot.INK, plot.CIRCLE)))
+    if any(entry.design.serial for entry in entries):
+        keys.append(("with --serial", Style(plot.INK, plot.CIRCLE, faded=True)))
     if any(entry.source for entry in entries):
         keys.append(("published, on other FPGAs", Style(plot.INK, plot.CIRCLE, filled=False)))
     elements, x = [], _MARGIN + 7.0
     for name, style in keys:
         x += 40 * (name == "ringmill")
         elements += [marker(x, 90, style), text(x + 13, 94.5, name, 13)]
-        x += 44 + 6.3 * len(name)
+        x += 38 + 7 * len(name)
     return elements
 
 
@@ -139,8 +141,9 @@ def _series(entries: Sequence[_Entry], figure: str, resource: str) -> list[Serie
         return Dot(cycles, area, entry.label, tooltip)
 
     series = []
-    for (source, name), group in groupby(entries, lambda e: (e.source, str(e.design.ntt))):
-        style = _STYLES[name]._replace(filled=not source)
+    groups = groupby(entries, lambda entry: (entry.source, entry.design.ntt, entry.design.serial))
+    for (source, name, serial), group in groups:
+        style = _STYLES[str(name)]._replace(filled=not source, faded=serial)
         series.append(Series(style, sorted(map(dot, group)), joined=name == "iterative"))
     return series
 
@@ -151,6 +154,8 @@ def _notes(points: Sequence[Point], papers: Sequence[Published]) -> list[str]:
     notes = [
         f"ringmill: cycles simulated; area synthesised by Yosys {yosys} for the 7 series, of a"
         f" whole multiplier with {beside}. None has run on a board.",
+        "The first two columns include loading and unloading for the pipelines (r2sdf, r22sdf,"
+        " modr2) only; the third, for all.",
         "Numbers are butterflies. A dashed level is a board's whole chip, of which the DMA needs"
         " some.",
     ]

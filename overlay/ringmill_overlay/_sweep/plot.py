@@ -17,7 +17,7 @@ TRIANGLE = "M0-6l6 10.5h-12z"
 WEDGE = "M0 6l6-10.5h-12z"
 DIAMOND = "M0-6.5l6.5 6.5l-6.5 6.5l-6.5-6.5z"
 
-_LABEL_SIZE = 12
+_LABEL_SIZE = 11
 _LETTER_WIDTH = 0.58 * _LABEL_SIZE
 
 
@@ -25,6 +25,7 @@ class Style(NamedTuple):
     colour: str
     outline: str
     filled: bool = True
+    faded: bool = False
 
 
 class Dot(NamedTuple):
@@ -80,6 +81,7 @@ def marker(x: float, y: float, style: Style, tooltip: str = "") -> str:
         if style.filled
         else f'fill="#fff" fill-opacity="0.7" stroke="{style.colour}" stroke-width="1.6"'
     )
+    paint += ' opacity="0.45"' * style.faded
     title = f"<title>{escape(tooltip)}</title>" if tooltip else ""
     place = f"translate({x:.1f} {y:.1f}) scale(1.15)"
     return f'<path transform="{place}" d="{style.outline}" {paint}>{title}</path>'
@@ -134,8 +136,12 @@ class Plot:
                 self.elements.append(_line(corners, style.colour, f'opacity="0.5" {dashes}'))
         self.elements += [marker(x, y, style, dot.tooltip) for x, y, dot, style in placed]
         self._taken += [Box(x - 7, y - 7, x + 7, y + 7) for x, y, _, _ in placed]
-        for x, y, dot, style in placed:
-            if dot.label:
+        for number, (x, y, dot, style) in enumerate(placed):
+            said = (
+                other.label == dot.label and math.dist((x, y), (u, v)) < 20
+                for u, v, other, _ in placed[:number]
+            )
+            if dot.label and not any(said):
                 self._label(x, y, dot.label, style)
 
     def _label(self, x: float, y: float, words: str, style: Style) -> None:
@@ -151,8 +157,8 @@ class Plot:
 
         box = min(boxes, key=cost)
         self._taken.append(box)
-        slant = "normal" if style.filled else "italic"
-        look = {"text_anchor": "middle", "fill": style.colour, "font_style": slant}
+        colour, slant = (style.colour, "normal") if style.filled else (FAINT, "italic")
+        look = {"text_anchor": "middle", "fill": colour, "font_style": slant}
         self.elements.append(text(box.left + width / 2, box.bottom - 2, words, _LABEL_SIZE, **look))
 
     def _tick(self, x: float, y: float, value: int, anchor: str) -> None:

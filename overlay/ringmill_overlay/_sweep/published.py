@@ -18,7 +18,7 @@ class Published(NamedTuple):
     design: Design  # ours that is most like it
     cycles: Mapping[str, int]
     resources: Mapping[str, int]
-    label: str = ""  # tells it from the paper's others, on a chart
+    label: str = ""  # on a chart, which leaves out a design with none
     caveat: str = ""
 
 
@@ -28,17 +28,17 @@ def _design(architecture: str, ring: str, pes: int | None = None, serial: bool =
 
 def _mert(ring: str, pes: int, cycles: int, lut: int, dsp: int, caveat: str = "") -> Published:
     design, area = _design("iterative", ring, pes), {"lut": lut, "dsp": dsp}
-    return Published(MERT, design, {"ntt": cycles}, area, str(pes), caveat)
+    return Published(MERT, design, {"ntt": cycles}, area, f"Mert {pes}", caveat)
 
 
 def _chen(ring: str, cycles: int, lut: int, dsp: int) -> Published:
     design, area = _design("constant-geometry", ring), {"lut": lut, "dsp": dsp}
-    return Published(CHEN, design, {"multiply": cycles}, area, "" if dsp else "no DSP")
+    return Published(CHEN, design, {"multiply": cycles}, area, "Chen" if dsp else "")
 
 
 def _thanawala(architecture: str, cycles: int, lut: int, dsp: int) -> Published:
     design, area = _design(architecture, "falcon-1024"), {"lut": lut, "dsp": dsp}
-    return Published(THANAWALA, design, {"ntt": cycles}, area)
+    return Published(THANAWALA, design, {"ntt": cycles}, area, "Thanawala")
 
 
 _BELOW_THE_BOUND = (
