@@ -1,4 +1,4 @@
-"""Engines built for one ring. tests/bench/ntt_cycles.py builds the large ones."""
+"""Engines built for one ring. `overlay sweep --published` builds the large ones."""
 
 from contextlib import closing
 

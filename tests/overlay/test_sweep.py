@@ -4,12 +4,11 @@ import csv
 import io
 import os
 import re
-import signal
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
+from overlay.sweep_steps import unreliable
 from ringmill import Ring
 from ringmill_overlay._design import NTT_ARCHITECTURES, Design
 from ringmill_overlay._sweep.chart import as_svg
@@ -75,14 +74,6 @@ def test_a_broken_yosys_leaves_the_cycles(tmp_path, capsys, monkeypatch):
     assert record["problem"] == "synthesis: yosys failed: ERROR: out of memory"
     assert int(record["simulated_ntt"]) >= 12
     assert not (tmp_path / "sweep.svg").exists()
-
-
-def unreliable(point, sources):
-    if point.design.butterflies == 1:
-        os.kill(os.getpid(), signal.SIGKILL)
-    if point.design.butterflies == 2:
-        raise MemoryError
-    return replace(point, cycles={"ntt": 1})
 
 
 def test_a_crash_costs_only_its_own_design():
