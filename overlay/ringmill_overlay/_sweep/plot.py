@@ -75,7 +75,7 @@ def text(x: float, y: float, words: str, size: int = 12, **attributes: object) -
     return f'<text x="{x:.1f}" y="{y:.1f}" font-size="{size}"{more}>{escape(words)}</text>'
 
 
-def marker(x: float, y: float, style: Style, tooltip: str = "") -> str:
+def marker(x: float, y: float, style: Style, tooltip: str = "", scale: float = 1.15) -> str:
     paint = (
         f'fill="{style.colour}" stroke="#fff" stroke-width="0.75"'
         if style.filled
@@ -83,7 +83,7 @@ def marker(x: float, y: float, style: Style, tooltip: str = "") -> str:
     )
     paint += ' opacity="0.45"' * style.faded
     title = f"<title>{escape(tooltip)}</title>" if tooltip else ""
-    place = f"translate({x:.1f} {y:.1f}) scale(1.15)"
+    place = f"translate({x:.1f} {y:.1f}) scale({scale})"
     return f'<path transform="{place}" d="{style.outline}" {paint}>{title}</path>'
 
 
@@ -122,6 +122,7 @@ class Plot:
         self.elements.append(_line([(left, y), (right, y)], FAINT, 'stroke-dasharray="6 4"'))
         self.elements.append(text(right, y - 4, label, 11, text_anchor="end", fill=FAINT))
         self._taken.append(Box(right - len(label) * _LETTER_WIDTH, y - 15, right, y))
+        self._taken.append(Box(left, y - 1, right, y + 1))
 
     def scatter(self, all_series: Sequence[Series]) -> None:
         placed = [
@@ -134,11 +135,15 @@ class Plot:
                 corners = [(self._x(dot.x), self._y(dot.y)) for dot in dots]
                 dashes = "" if style.filled else 'stroke-dasharray="2 3"'
                 self.elements.append(_line(corners, style.colour, f'opacity="0.5" {dashes}'))
-        self.elements += [marker(x, y, style, dot.tooltip) for x, y, dot, style in placed]
+        for number, (x, y, dot, style) in enumerate(placed):
+            # Of dots in one place, each is smaller than the one beneath, so that all show.
+            near = [math.dist((x, y), (u, v)) < 4 for u, v, _, _ in placed]
+            scale = 1.15 + 0.4 * sum(near[number + 1 :]) - 0.3 * any(near[:number])
+            self.elements.append(marker(x, y, style, dot.tooltip, round(scale, 2)))
         self._taken += [Box(x - 7, y - 7, x + 7, y + 7) for x, y, _, _ in placed]
         for number, (x, y, dot, style) in enumerate(placed):
             said = (
-                other.label == dot.label and math.dist((x, y), (u, v)) < 20
+                other.label == dot.label and math.dist((x, y), (u, v)) < 64
                 for u, v, other, _ in placed[:number]
             )
             if dot.label and not any(said):
@@ -147,8 +152,8 @@ class Plot:
     def _label(self, x: float, y: float, words: str, style: Style) -> None:
         """Write beside a dot, on the side where the words cover least."""
         width, half = len(words) * _LETTER_WIDTH, _LABEL_SIZE / 2
-        sides = product((y, y - 9, y + 9), (x - 9 - width, x + 9))
-        places = [*sides, (y + 15, x - width / 2), (y - 15, x - width / 2)]
+        sides = product((y + 5, y - 5, y + 10, y - 10), (x - 9 - width, x + 9))
+        places = [*sides, (y + 15, x - width / 2), (y - 15, x - width / 2), (y + 15, x + 4 - width)]
         boxes = [Box(left, middle - half, left + width, middle + half) for middle, left in places]
 
         def cost(box: Box) -> float:
