@@ -1,5 +1,6 @@
 """The service beside what it is built on, over loopback. Needs wrk and curl."""
 
+import os
 import re
 import socket
 import statistics
@@ -161,6 +162,7 @@ def main():
     few = max(2, options.rounds // 6)
     with tempfile.TemporaryDirectory() as folder, serving() as service:
         long_path = saved(folder, "long", np.random.default_rng(1).bytes(1 << 20) * 1024)
+        os.sync()  # or writing that file out would run beside the first rounds
         results = [long_message(service, long_path, few)]
         resident = service.memory()
         results += short_hashes(service, folder, few)

@@ -56,8 +56,8 @@ def test_curl_posts_a_real_file(service, tmp_path, upload):
     chunk=st.none() | st.integers(50, 400_000),
 )
 @example(size=0, spare_bits=0, bits=256, salt=bytes(8), chunk=100)
-@example(size=175 * 6000, spare_bits=3, bits=512, salt=b"\xff" * 8, chunk=175 * 1000)
-@example(size=1 << 20, spare_bits=7, bits=224, salt=bytes(8), chunk=None)
+@example(size=175 * 23_000 * 3, spare_bits=3, bits=512, salt=b"\xff" * 8, chunk=175 * 1000)
+@example(size=175 * 23_000 + 1, spare_bits=7, bits=224, salt=bytes(8), chunk=None)
 def test_digest_does_not_depend_on_how_the_body_travels(
     service, size, spare_bits, bits, salt, chunk
 ):

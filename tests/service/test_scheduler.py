@@ -192,7 +192,7 @@ def test_a_message_changes_engine_in_the_middle(make_rig):
     fpga = ScriptedEngine("fpga", unit=1e-7)
     rig = make_rig(ScriptedEngine("cpu", unit=1e-7), fpga, overlay_first=True)
     fpga.faults = [None, None, "dma_error"]
-    data, caller = random.Random(1).randbytes(2_000_000), Caller()
+    data, caller = random.Random(1).randbytes(6_000_000), Caller()
     digest = rig.finish(Chain(rig.scheduler, caller, HashKind(256), DEFAULT_SALT).finish(data))
     assert digest == ringmill.swifftx256(data).digest()
     assert caller.backends == {"cpu", "fpga"}

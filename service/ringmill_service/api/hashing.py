@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import sys
+
+import numpy as np
 
 from ringmill._constants import BLOCK_SIZE, DEFAULT_SALT
 from ringmill._jobs import Bytes, HashKind
@@ -18,6 +21,9 @@ ALGORITHMS = {f"swifftx-{bits}": HashKind(bits) for bits in (224, 256, 384, 512)
 
 _NO_QUERY = HashQuery.model_validate({})
 _SHORT_BYTES = 64 << 10
+_SHORT_BUFFER_BYTES = 400 * BLOCK_SIZE
+_LONG_BUFFER_BYTES = 23_000 * BLOCK_SIZE  # under 4 MiB, from which numpy asks for huge pages
+_TURNS_TO_DISPATCH = 2  # of the event loop: one to submit a job, one to start it
 _CHUNK_BYTES = 320 << 10  # the most that uvicorn hands over at once
 
 
@@ -64,43 +70,47 @@ async def hash_message(exchange: Exchange) -> Reply:
     )
 
 
-async def _stream(exchange: Exchange, chain: Chain, bits: int | None) -> tuple[bytearray, int]:
-    """Hash one stretch while reading the next. Returns the bytes left over, and the length."""
+async def _stream(exchange: Exchange, chain: Chain, bits: int | None) -> tuple[Bytes, int]:
+    """Hash one buffer while filling the other. Returns the bytes left over, and the length."""
     budget = exchange.node.budget
-    # Long stretches keep a thread busy; when memory is short, more uploads matter more.
-    stretch = 1 << 20 if budget.used + (4 << 20) < budget.limit // 2 else 64 << 10
-    needed = 2 * (stretch + _CHUNK_BYTES)
-    if exchange.length is not None:
-        needed = min(needed, exchange.length)
-    # A body of unknown length may well be short.
+    # Long buffers keep a thread busy; when memory is short, more uploads matter more.
+    plenty = budget.used + 4 * _LONG_BUFFER_BYTES < budget.limit // 2
+    size = _LONG_BUFFER_BYTES if plenty else _SHORT_BUFFER_BYTES
+    needed = min(2 * size + _CHUNK_BYTES, exchange.length or sys.maxsize)
+    # A body of unknown length may well be short, and pages cost nothing until they are written.
     claimed = _SHORT_BYTES if exchange.length is None else needed
     exchange.claim(claimed)
+    filling, other = (np.empty(size, np.uint8).data for _ in range(2))
 
-    gathered, length = bytearray(), 0
+    filled = length = 0
     absorbing: asyncio.Task[None] | None = None
     try:
         while exchange.more_body:
-            chunk = await exchange.chunk()
+            chunk = memoryview(await exchange.chunk())
             length += len(chunk)
             _check_length(exchange, length, bits, whole=not exchange.more_body)
             if claimed < min(length, needed):
                 exchange.claim(needed - claimed)
                 claimed = needed
-            gathered += chunk
-            if len(gathered) >= stretch:
-                # The last byte stays behind: it may turn out to be a part of a byte.
-                cut = (len(gathered) - 1) // BLOCK_SIZE * BLOCK_SIZE
-                blocks, gathered = memoryview(gathered)[:cut], gathered[cut:]
-                if absorbing is not None:
-                    await absorbing
-                absorbing = asyncio.create_task(chain.absorb(blocks))
+            while chunk:
+                # A full buffer waits for one more byte: the last may be only a part of a byte.
+                if filled == size:
+                    if absorbing is not None:
+                        await absorbing
+                    absorbing = asyncio.create_task(chain.absorb(filling))
+                    filling, other, filled = other, filling, 0
+                    for _ in range(_TURNS_TO_DISPATCH):
+                        await asyncio.sleep(0)  # reading first would keep the engine idle for 1 ms
+                part, chunk = chunk[: size - filled], chunk[size - filled :]
+                filling[filled : filled + len(part)] = part
+                filled += len(part)
         exchange.watch_for_disconnect()
         if absorbing is not None:
             await absorbing
     finally:
         if absorbing is not None and not absorbing.cancel() and not absorbing.cancelled():
             absorbing.exception()  # the request has already failed for a reason of its own
-    return gathered, length
+    return filling[:filled], length
 
 
 def _check_length(exchange: Exchange, length: int, bits: int | None, whole: bool) -> None:

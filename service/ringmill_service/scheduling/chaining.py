@@ -12,6 +12,9 @@ from ringmill_service.scheduling.scheduler import Scheduler
 from ringmill_service.scheduling.work import BLOCK_WORK, TINY_WORK
 
 _NEVER_CUT_BYTES = TINY_WORK // BLOCK_WORK * BLOCK_SIZE
+# Slices overlap, but a piece cannot start until the last has come back through the event loop.
+# Longer pieces make that pause a small share.
+_SLICES_A_PIECE = 4
 
 
 class Chain:
@@ -52,4 +55,4 @@ class Chain:
 
     def _piece_bytes(self) -> int:
         work = self._scheduler.slice_work(self._job(b"", 0), self._caller)
-        return work // BLOCK_WORK * BLOCK_SIZE
+        return _SLICES_A_PIECE * work // BLOCK_WORK * BLOCK_SIZE
