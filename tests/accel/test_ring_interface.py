@@ -127,7 +127,7 @@ def unaligned(values):
         [1 - 17 * 2**58, 2 + 17 * 10**18, 3, 4],
         [np.int64(1 - 17), np.uint64(2 + 17 * 10**18), 3, 4],
     ],
-    ids=repr,
+    ids=lambda form: type(form).__name__,
 )
 def test_forms_of_one_polynomial(a):
     assert SMALL.multiply(a, B).tolist() == SMALL.multiply(np.array(B), a).tolist() == PRODUCT
