@@ -1,6 +1,7 @@
 """Faults injected in the simulator, met by the real driver, seen through HTTP."""
 
 import random
+import sys
 
 import pytest
 
@@ -56,14 +57,12 @@ def test_without_audit_a_miscomputed_answer_gets_through():
 
 
 def test_a_stream_that_a_miscomputing_overlay_has_touched_gets_no_digest():
-    with serving("--backend", "sim", "--audit", 0.25, "--sim-fault", "corrupt:1") as service:
-        data, statuses = random.Random(2).randbytes(4_000_000), set()
-        for _ in range(10):  # some have their first piece audited, and lose nothing
-            wait_for_overlay(service)
-            response = service.http.put(HASH, content=data)
-            statuses.add(response.status_code)
-            if response.status_code != 200:
-                assert_problem(response, 503, "backend_unavailable", "audit")
-                break
-            assert response.json()["digest"] == ringmill.swifftx256(data).hexdigest()
-        assert 503 in statuses
+    audit_all_but_the_first = (
+        "import random, sys; draws = iter([1.0]); random.random = lambda: next(draws, 0.0);"
+        "from ringmill_service.cli import main; sys.exit(main())"
+    )
+    options = ("--backend", "sim", "--audit", 0.5, "--sim-fault", "corrupt:1")
+    command = (sys.executable, "-c", audit_all_but_the_first, "serve")
+    with serving(*options, command=command) as service:
+        response = service.http.put(HASH, content=random.Random(2).randbytes(1_000_000))
+        assert_problem(response, 503, "backend_unavailable", "failed an audit")
