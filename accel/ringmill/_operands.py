@@ -38,12 +38,18 @@ class Layout:
                 f"{name} has shape {array.shape}, but an RNS ring of {len(self.moduli)} primes "
                 f"needs (..., {len(self.moduli)}, {self.n}). The limb axis does not broadcast."
             )
-        if (
-            array.dtype.kind == "O"
-        ):  # no machine type holds both -1 and 2^63, but one holds residues
-            moduli = np.array(self.moduli, object).reshape(*self.limb_axes, 1)
-            array = (array % moduli).astype(np.uint64)
-        return array
+        # No machine type holds both -1 and 2^63, but one holds residues.
+        return self._residues_of(array) if array.dtype.kind == "O" else array
+
+    def _residues_of(self, integers: Integers) -> Integers:
+        """Reduce a few rows at a time, since each residue is at first a new Python object."""
+        moduli = np.array(self.moduli, object).reshape(-1, 1)
+        rows = integers.reshape(-1, len(moduli), integers.shape[-1])
+        residues = np.empty(rows.shape, np.uint64)
+        step = max(1, (1 << 16) // rows[0].size)
+        for start in range(0, len(rows), step):
+            residues[start : start + step] = (rows[start : start + step] % moduli).astype(np.uint64)
+        return residues.reshape(integers.shape)
 
     def result_dtype(self, dtype: Any) -> np.dtype[Any]:
         if dtype is None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import select
 import socket
 import time
@@ -102,6 +103,17 @@ def test_json_that_swells_when_parsed(service):
     assert_problem(service.http.post("/v1/ntt", content=lists), 413, "too_large", "memory")
     fields = dict.fromkeys(map(str, range(200_000)))
     assert_problem(service.http.post("/v1/ntt", json=fields), 422, "invalid_field", "200000")
+
+
+def test_json_that_no_machine_type_holds_stays_within_the_queue():
+    rows = [[2**63] + [-9] * 1023] + [[-9] * 1024] * 2700
+    body = json.dumps({"ring": "falcon-1024", "a": rows}, separators=(",", ":"))
+    with serving() as service:
+        before = service.memory()
+        result = service.http.post("/v1/ntt", content=body).json()["result"]
+        assert service.memory() - before < 240 * MIB
+    first, other = (ringmill.Ring.named("falcon-1024").ntt(row).tolist() for row in rows[:2])
+    assert result == [first] + [other] * 2700
 
 
 def test_endless_rings_do_not_grow_the_process(tight):
