@@ -13,7 +13,6 @@ import json
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from textwrap import dedent
 import pytest
 
 from service.harness import clean_environment, serving
+from system.programs import free_port
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -75,11 +75,6 @@ def runnable(page):
         for block in blocks_of(page)
         if block.language in ("python", "sh") and not re.match(r"not run: \S", block.mark)
     ]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def run_page(page, url, scratch):
