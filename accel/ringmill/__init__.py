@@ -8,8 +8,10 @@ from ringmill.hashes import digest, hash_many, new, swifftx224, swifftx256, swif
 __version__ = "0.2.0"
 
 __all__ = [
+    "Prepared",
     "Ring",
     "compress",
+    "convolve",
     "digest",
     "find_primes",
     "hash_many",
@@ -26,13 +28,15 @@ __all__ = [
 if typing.TYPE_CHECKING:
     from ringmill import engine as engine
     from ringmill.hashes import compress, pack, swifft
-    from ringmill.rings import Ring, find_primes, set_cache_limit
+    from ringmill.rings import Prepared, Ring, convolve, find_primes, set_cache_limit
 else:
     # These need numpy, which takes far longer to load than a short message takes to hash.
     _LAZY_PACKAGES = ("engine", "rings")
     _LAZY_NAMES = {
         **dict.fromkeys(("compress", "pack", "swifft"), "ringmill.hashes"),
-        **dict.fromkeys(("Ring", "find_primes", "set_cache_limit"), "ringmill.rings"),
+        **dict.fromkeys(
+            ("Prepared", "Ring", "convolve", "find_primes", "set_cache_limit"), "ringmill.rings"
+        ),
     }
 
     def __getattr__(name: str) -> object:

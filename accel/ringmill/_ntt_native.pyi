@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 class Plan:
     def __init__(
-        self, kernel_set: str, n: int, q: int, wrap: int, root: int, natural_order: bool, /
+        self, kernel_set: str, description: Sequence[int], has_tables: bool, /
     ) -> None: ...
     @property
     def nbytes(self) -> int: ...
@@ -24,36 +24,33 @@ class Plan:
         /,
     ) -> int: ...
 
-class ElementwisePlan:
-    def __init__(self, kernel_set: str, q: int, length: int, /) -> None: ...
-    def run(
-        self,
-        operation: int,
-        a: NDArray[Any],
-        b: NDArray[Any],
-        result: NDArray[Any],
-        summed: bool,
-        begin: int,
-        end: int,
-        kept_of_a: KeptSpectra | None,
-        kept_of_b: KeptSpectra | None,
-        /,
-    ) -> None: ...
-
 def record_call(
     operands: tuple[object, ...],
     settings: tuple[object, ...],
+    out: NDArray[Any] | None,
     result: NDArray[Any],
     operation: int,
     summed: bool,
-    runs: list[tuple[Plan | ElementwisePlan, NDArray[Any], NDArray[Any], NDArray[Any]]],
-    touch: Callable[[Plan], object],
+    works_in_place: bool,
+    runs: list[tuple[Plan, NDArray[Any], NDArray[Any], NDArray[Any]]],
+    touch: Callable[[Plan], object] | None,
     /,
 ) -> None: ...
+def set_prepared_type(kind: type, /) -> None: ...
 def repeat_or_compute(ring: Any, *arguments: Any, **never: Any) -> NDArray[Any]: ...
 def forget_calls() -> None: ...
 def watch_stop_flag(flag: bytearray | None, /) -> None: ...
 def read_lists(value: object, target: NDArray[np.int64], /) -> bool: ...
+def words_of_integers(
+    value: object, shape: Sequence[int], most_words: int, /
+) -> NDArray[np.int64] | None: ...
+def integers_of_digits(
+    digits: NDArray[np.uint64],
+    radices: Sequence[int],
+    offset: Sequence[int],
+    result: NDArray[np.object_],
+    /,
+) -> None: ...
 def is_prime(candidate: int, /) -> bool: ...
 def smallest_primitive_root(q: int, order: int, /) -> int: ...
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ringmill_client._fields import RingFields
+from ringmill_client._fields import RingFields, integer
 
 Array = NDArray[Any]
 
@@ -102,15 +102,29 @@ def _python_integers(name: str, objects: Array) -> Array:
     return np.array([*map(operator.index, items)], dtype=object).reshape(objects.shape)
 
 
-def operand(
-    name: str, given: Any, ring: RingFields, extra_axes: int = 0, products_too: bool = False
-) -> Array:
-    """Check an operand, and give it in the narrowest dtype, since the link is the slow part."""
+def _rectangular(name: str, given: Any) -> Array:
     array = _as_array(name, given)
     if array.dtype == object and array.size and isinstance(array.flat[0], _ROWS):
         raise ValueError(f"The rows of {name} differ in shape.")
     if array.ndim > _MAX_AXES:
         raise ValueError(f"{name} has more than {_MAX_AXES} axes.")
+    return array
+
+
+def exponents(name: str, given: Any, period: int) -> Array:
+    """Give an integer of any size, or an array of them, as a narrow array congruent to it."""
+    if not isinstance(given, list | tuple | range) and not getattr(given, "shape", ()):
+        return np.array(integer(name, given) % period, narrowest(0, period))
+    array = _rectangular(name, given)
+    exact = _python_integers(name, array) if array.dtype == object else array.astype(object)
+    return np.asarray(exact % period, narrowest(0, period))
+
+
+def operand(
+    name: str, given: Any, ring: RingFields, extra_axes: int = 0, products_too: bool = False
+) -> Array:
+    """Check an operand, and give it in the narrowest dtype, since the link is the slow part."""
+    array = _rectangular(name, given)
     tail = ring.polynomial
     if products_too and array.shape[-1] == ring.product_length:
         tail = (*tail[:-1], ring.product_length)
@@ -136,16 +150,28 @@ def result_dtype(ring: RingFields, asked: DTypeLike | None) -> np.dtype[Any]:
     largest = max(ring.moduli) - 1
     if asked is None:
         return np.dtype(np.int64 if largest < 2**63 else np.uint64)
-    dtype: np.dtype[Any] = np.dtype(asked)
-    if dtype.kind not in "iu" or not dtype.isnative:
-        raise TypeError(f"dtype is {dtype}, but must be an integer type in native byte order.")
+    dtype = _integer_dtype(asked)
     if np.iinfo(dtype).max < largest:
         raise ValueError(f"dtype {dtype} cannot hold q - 1 = {largest}.")
     return dtype
 
 
+def digit_dtype(largest: int, asked: DTypeLike | None) -> np.dtype[Any]:
+    dtype = np.dtype(np.int64) if asked is None else _integer_dtype(asked)
+    if dtype != np.int64 and (dtype.kind != "i" or np.iinfo(dtype).max < largest):
+        raise ValueError(f"dtype {dtype} cannot hold digits from -{largest} to {largest}.")
+    return dtype
+
+
+def _integer_dtype(asked: DTypeLike) -> np.dtype[Any]:
+    dtype: np.dtype[Any] = np.dtype(asked)
+    if dtype.kind not in "iu" or not dtype.isnative:
+        raise TypeError(f"dtype is {dtype}, but must be an integer type in native byte order.")
+    return dtype
+
+
 def npy_parts(array: Array) -> tuple[bytes, memoryview]:
-    array = np.ascontiguousarray(array)
+    array = np.asarray(array, order="C")
     header = io.BytesIO()
     fields = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
     _NPY_FORMAT.write_array_header_1_0(header, fields)

@@ -16,6 +16,7 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
+from typing import Any
 
 import httpx2
 
@@ -39,6 +40,7 @@ class RingmillError(Exception):
         self.request_id = request_id
         self.status = status
         self.retry_after = retry_after
+        self._problem: dict[str, Any] = {}  # the service's whole document
 
     def __str__(self) -> str:
         if self.request_id is None:
@@ -101,16 +103,19 @@ def error_of_reply(reply: httpx2.Response, url: str) -> ServiceError:
         problem = reply.json()
         detail, code = str(problem["detail"]), str(problem["code"])
     except (ValueError, KeyError, TypeError):  # a proxy's page
+        problem = {}
         detail, code = f"{url} replied {status} {reply.reason_phrase}", f"http_{status}"
         if "location" in reply.headers:
             detail += f", pointing to {reply.headers['location']}"
-    return _ERROR_OF_STATUS.get(status, ServiceError)(
+    error = _ERROR_OF_STATUS.get(status, ServiceError)(
         detail,
         code,
         reply.headers.get("x-request-id"),
         status,
         _seconds_until(reply.headers.get("retry-after", "")),
     )
+    error._problem = problem
+    return error
 
 
 def error_of_failure(failure: httpx2.RequestError, url: str) -> RingmillError:

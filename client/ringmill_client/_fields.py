@@ -11,7 +11,7 @@ import numpy as np
 
 Integer = SupportsIndex
 
-_MAX_N = 131072
+_MAX_N = 2**24
 # A name never changes its meaning. Knowing them here lets `n` and `q` be plain attributes.
 _NAMED = {
     "ml-kem": (256, 3329),
@@ -26,6 +26,7 @@ _NAMED = {
     "qtesla-p-i": (1024, 343576577),
     "cryptonets": (4096, 2**60 - 2**14 + 1),
 }
+_NAMES = {fields: name for name, fields in _NAMED.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +50,21 @@ class RingFields:
     def product_length(self) -> int:
         return 2 * self.n - 1 if self.wrap == "none" else self.n
 
-    def query(self) -> dict[str, str | int]:
+    @property
+    def label(self) -> str:
+        """The ring as the library's messages name it."""
+        if isinstance(self.q, tuple):
+            return f"({self.n}, {len(self.q)} primes)"
+        return _NAMES.get((self.n, self.q), f"{self.n, self.q}")
+
+    def query(self, prefix: str = "") -> dict[str, str | int]:
         query: dict[str, str | int] = {"n": self.n, "wrap": self.wrap, "order": self.order}
         for name, value in (("q", self.q), ("root", self.root)):
             if isinstance(value, tuple):
                 query[name] = ",".join(map(str, value)) + "," * (len(value) == 1)
             elif value is not None:
                 query[name] = value
-        return query
+        return {prefix + name: value for name, value in query.items()}
 
 
 def integer(name: str, value: Any) -> int:
@@ -75,6 +83,12 @@ def _one_or_several(name: str, value: Any) -> int | tuple[int, ...]:
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(choices)}.")
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {type(value).__name__}.")
+    return bool(value)
 
 
 def check_workers(workers: int | None) -> None:

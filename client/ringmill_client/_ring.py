@@ -6,16 +6,19 @@ against it. The service chooses its own threads, whatever `workers` says.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import prod
+from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
 
+from ringmill_client import _ring_calls, _ring_requests
 from ringmill_client._arrays import Array
 from ringmill_client._calls import Call, Remote
 from ringmill_client._connections import Connections, Http
-from ringmill_client._fields import RingFields
-from ringmill_client._ring_requests import RingRequests
-from ringmill_client._session import Session, Steps
+from ringmill_client._fields import Integer, RingFields, check_workers, flag
+from ringmill_client._ring_calls import RingCall, broadcast, change_modulus
+from ringmill_client._session import Computation, Session, Steps
 
 
 class RingBase(Remote[Http]):
@@ -24,7 +27,6 @@ class RingBase(Remote[Http]):
     ) -> None:
         super().__init__(session, connections)
         self._fields = fields
-        self._requests = RingRequests(session, fields)
 
     @property
     def n(self) -> int:
@@ -60,8 +62,9 @@ class RingBase(Remote[Http]):
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
         """Return the products, in [0, q)."""
-        return self._requests.broadcast(
-            "multiply", {"a": a, "b": b}, dtype, workers, gives_products=True
+        return self._compute(
+            workers,
+            lambda ring: broadcast("multiply", ring, {"a": a, "b": b}, dtype, gives_products=True),
         )
 
     @Call
@@ -69,21 +72,23 @@ class RingBase(Remote[Http]):
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
         """Return the products of transformed polynomials, still transformed."""
-        return self._requests.broadcast("pointwise", {"a": a, "b": b}, dtype, workers)
+        return self._compute(
+            workers, lambda ring: broadcast("pointwise", ring, {"a": a, "b": b}, dtype)
+        )
 
     @Call
     def ntt(
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
         """Return the transforms, in the ring's order."""
-        return self._requests.broadcast("ntt", {"a": a}, dtype, workers)
+        return self._compute(workers, lambda ring: broadcast("ntt", ring, {"a": a}, dtype))
 
     @Call
     def intt(
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
         """Undo `ntt`."""
-        return self._requests.broadcast("intt", {"a": a}, dtype, workers)
+        return self._compute(workers, lambda ring: broadcast("intt", ring, {"a": a}, dtype))
 
     @Call
     def matvec(
@@ -96,15 +101,18 @@ class RingBase(Remote[Http]):
         workers: int | None = 1,
     ) -> Steps[Array]:
         """Multiply a matrix (..., k, l, n) by a vector (..., l, n), giving (..., k, n)."""
-        return self._requests.matvec(matrix, vector, domain, transpose, dtype, workers)
+        return self._compute(
+            workers, lambda ring: _ring_calls.matvec(ring, matrix, vector, domain, transpose, dtype)
+        )
 
     @Call
     def add(
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
         """Return a + b, in either domain."""
-        return self._requests.broadcast(
-            "add", {"a": a, "b": b}, dtype, workers, takes_products=True
+        return self._compute(
+            workers,
+            lambda ring: broadcast("add", ring, {"a": a, "b": b}, dtype, takes_products=True),
         )
 
     @Call
@@ -112,8 +120,9 @@ class RingBase(Remote[Http]):
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
         """Return a - b, in either domain."""
-        return self._requests.broadcast(
-            "subtract", {"a": a, "b": b}, dtype, workers, takes_products=True
+        return self._compute(
+            workers,
+            lambda ring: broadcast("subtract", ring, {"a": a, "b": b}, dtype, takes_products=True),
         )
 
     @Call
@@ -121,11 +130,107 @@ class RingBase(Remote[Http]):
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
         """Return -a, in either domain."""
-        return self._requests.broadcast("negate", {"a": a}, dtype, workers, takes_products=True)
+        return self._compute(
+            workers, lambda ring: broadcast("negate", ring, {"a": a}, dtype, takes_products=True)
+        )
 
     @Call
     def centered(self, a: ArrayLike, *, workers: int | None = 1) -> Steps[Array]:
         """Return the residues in (-q/2, q/2], as int64, limb by limb in an RNS ring."""
-        return self._requests.broadcast(
-            "centered", {"a": a}, None, workers, takes_products=True, signed=True
+        return self._compute(workers, lambda ring: _ring_calls.centered(ring, a))
+
+    @Call
+    def scale(
+        self, a: ArrayLike, c: Integer, dtype: DTypeLike | None = None, workers: int | None = 1
+    ) -> Steps[Array]:
+        """Return c times a, for one integer c of any size or sign."""
+        return self._compute(workers, lambda ring: _ring_calls.scale(ring, a, c, dtype))
+
+    @Call
+    def sum(
+        self,
+        a: ArrayLike,
+        axis: Integer = 0,
+        dtype: DTypeLike | None = None,
+        workers: int | None = 1,
+    ) -> Steps[Array]:
+        """Return the sum along one batch axis. Axes are counted as in numpy."""
+        return self._compute(workers, lambda ring: _ring_calls.sum_over(ring, a, axis, dtype))
+
+    @Call
+    def shift(
+        self, a: ArrayLike, k: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
+    ) -> Steps[Array]:
+        """Return x^k times a. k is any integer, or an array that broadcasts with the batch."""
+        return self._compute(workers, lambda ring: _ring_calls.shift(ring, a, k, dtype))
+
+    @Call
+    def automorphism(
+        self,
+        a: ArrayLike,
+        g: Integer,
+        domain: str = "coefficient",
+        dtype: DTypeLike | None = None,
+        workers: int | None = 1,
+    ) -> Steps[Array]:
+        """Return a(x^g), for g coprime to 2n, or to n if the ring is cyclic."""
+        return self._compute(
+            workers, lambda ring: _ring_calls.automorphism(ring, a, g, domain, dtype)
         )
+
+    @Call
+    def inverse(
+        self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
+    ) -> Steps[Array]:
+        """Return 1 / a. ValueError names the first polynomial that has no inverse."""
+        return self._compute(workers, lambda ring: broadcast("inverse", ring, {"a": a}, dtype))
+
+    @Call
+    def decompose(
+        self, a: ArrayLike, bits: Integer, dtype: DTypeLike | None = None, workers: int | None = 1
+    ) -> Steps[Array]:
+        """Return (..., levels, n) signed digits, lowest first, of at most 2^(bits - 1) in size."""
+        return self._compute(workers, lambda ring: _ring_calls.decompose(ring, a, bits, dtype))
+
+    @Call
+    def convert(
+        self,
+        a: ArrayLike,
+        to: RingBase[Any],
+        centered: bool = True,
+        dtype: DTypeLike | None = None,
+        workers: int | None = 1,
+    ) -> Steps[Array]:
+        """Return the same integers, taken from (-Q/2, Q/2] or else [0, Q), in the ring `to`."""
+        return self._compute(
+            workers,
+            lambda ring: change_modulus(
+                "convert", ring, a, _fields_of(to), dtype, centered=flag("centered", centered)
+            ),
+        )
+
+    @Call
+    def switch(
+        self,
+        a: ArrayLike,
+        to: RingBase[Any],
+        dtype: DTypeLike | None = None,
+        workers: int | None = 1,
+    ) -> Steps[Array]:
+        """Return round(a Q' / Q) in the ring `to`, whose modulus is Q'. Halves round up."""
+        return self._compute(
+            workers, lambda ring: change_modulus("switch", ring, a, _fields_of(to), dtype)
+        )
+
+    def _compute(
+        self, workers: int | None, check: Callable[[RingFields], RingCall]
+    ) -> Steps[Array]:
+        with Computation(self._session) as computation:
+            check_workers(workers)
+            return (yield from _ring_requests.compute(computation, check(self._fields)))
+
+
+def _fields_of(to: object) -> RingFields:
+    if not isinstance(to, RingBase):
+        raise TypeError(f"to must be a ring from a client's ring(), not {type(to).__name__}.")
+    return to._fields

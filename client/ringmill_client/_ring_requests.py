@@ -1,162 +1,109 @@
-"""A ring operation as requests: its operands checked, and its batch cut to the limits."""
+"""A call of a ring as requests, with its batch cut to the limits."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 from math import prod
-from typing import Any
 
 import httpx2
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
 
-from ringmill_client import _arrays
+from ringmill_client import _arrays, _ring_calls
 from ringmill_client._arrays import Array
 from ringmill_client._bodies import MemoryBody
-from ringmill_client._fields import RingFields, check_choice, check_workers
-from ringmill_client._session import Computation, Request, Session, Steps
+from ringmill_client._errors import InvalidRequestError
+from ringmill_client._fields import RingFields
+from ringmill_client._ring_calls import RingCall
+from ringmill_client._session import Computation, Request, Steps
 from ringmill_client._splitting import Capacity, Shape, tiles, within_limits
 
 _NPY = "application/x-npy"
 
 
-@dataclass(frozen=True, slots=True)
-class _Batch:
-    """One operation on operands whose first `len(shape)` axes are each the batch's, or 1."""
-
-    operation: str
-    ring: RingFields
-    operands: Sequence[Array]
-    shape: Shape
-    item: Shape  # of one result
-    options: Mapping[str, str] = field(default_factory=dict)
-    signed: bool = False  # the result is always int64
-
-    @property
-    def wire_dtype(self) -> np.dtype[Any]:
-        return np.dtype("<i8" if self.signed else _arrays.narrowest(0, max(self.ring.moduli) - 1))
-
-    def part(self, tile: tuple[slice, ...]) -> list[Array]:
-        return [
-            x[tuple(cut if x.shape[axis] > 1 else slice(None) for axis, cut in enumerate(tile))]
-            for x in self.operands
-        ]
-
-    def fits(self, capacity: Capacity, box: Shape) -> bool:
-        sent = sum(x.nbytes + _arrays.NPY_HEADER_BYTES for x in self.part(tuple(map(slice, box))))
-        received = prod(box + self.item) * self.wire_dtype.itemsize + _arrays.NPY_HEADER_BYTES
-        items = prod((box + self.item)[: -len(self.ring.polynomial)])
-        return max(sent, received) <= capacity.size and items <= capacity.items
-
-    def fill(self, call: Computation, result: Array, capacity: Capacity) -> Steps[None]:
-        query = {**self.ring.query(), **self.options}
-        if not self.signed:
-            query["dtype"] = self.wire_dtype.name
-
-        def store(place: Array, reply: httpx2.Response) -> None:
-            place[...] = _arrays.read_npy(reply.content, place.shape, self.wire_dtype)
-
-        for tile in tiles(self.shape, partial(self.fits, capacity)):
-            body = MemoryBody(*(part for x in self.part(tile) for part in _arrays.npy_parts(x)))
-            request = Request(f"/v1/{self.operation}", query, body, _NPY, _NPY)
-            yield from call.fetch(request, partial(store, result[tile]))
+def compute(computation: Computation, call: RingCall) -> Steps[Array]:
+    result = np.empty(call.shape, call.dtype)
+    fill = {"sum": _fill_sums, "inverse": _fill_inverses}.get(call.operation, _fill)
+    yield from within_limits(computation.session, partial(fill, computation, call, result))
+    return result
 
 
-def _align(operands: Mapping[str, Array], item_axes: Sequence[int]) -> tuple[list[Array], Shape]:
-    """Give the operands as many batch axes each, and find the batch's shape."""
-    batches = [x.shape[:-axes] for x, axes in zip(operands.values(), item_axes, strict=True)]
-    try:
-        shape = np.broadcast_shapes(*batches)
-    except ValueError:
-        both = " and ".join(
-            f"{name} {batch}" for name, batch in zip(operands, batches, strict=True)
-        )
-        raise ValueError(f"The batches of {both} do not broadcast together.") from None
-    padding = [(np.newaxis,) * (len(shape) - len(batch)) for batch in batches]
-    return [x[new] for x, new in zip(operands.values(), padding, strict=True)], shape
+def _fill(computation: Computation, call: RingCall, result: Array, limit: Capacity) -> Steps[None]:
+    for tile in tiles(call.batch, partial(_fits, call, limit)):
+        yield from _fill_tile(computation, call, result, tile)
 
 
-class RingRequests:
-    """A method for each way in which operands line up."""
+def _fill_sums(
+    computation: Computation, call: RingCall, result: Array, limit: Capacity
+) -> Steps[None]:
+    """Too many terms for one request are summed in runs, and then those sums are."""
+    (terms,), axis = call.operands.values(), call.alignments[0].index(None)
+    count = terms.shape[axis]
+    if count > 2 and not _fits(call, limit, (1,) * len(call.batch)):
+        room = limit.size - _arrays.NPY_HEADER_BYTES
+        run, sums = max(2, room // (prod(call.item) * terms.itemsize)), []
+        for start in range(0, count, run):
+            some = terms[(slice(None),) * axis + (slice(start, start + run),)]
+            sums.append(np.empty(call.shape, call.wire_dtype))
+            yield from _fill(computation, replace(call, operands={"a": some}), sums[-1], limit)
+        again = replace(call, operands={"a": np.stack(sums, axis)})
+        return (yield from _fill_sums(computation, again, result, limit))
+    yield from _fill(computation, call, result, limit)
 
-    def __init__(self, session: Session, ring: RingFields) -> None:
-        self._session = session
-        self._ring = ring
 
-    def broadcast(
-        self,
-        operation: str,
-        given: Mapping[str, ArrayLike],
-        dtype: DTypeLike | None,
-        workers: int | None,
-        *,
-        takes_products: bool = False,
-        gives_products: bool = False,
-        signed: bool = False,
-    ) -> Steps[Array]:
-        """Each polynomial of the result comes from one of each operand.
+def _fill_inverses(
+    computation: Computation, call: RingCall, result: Array, limit: Capacity
+) -> Steps[None]:
+    """The batch goes in its own order, so that a refusal is for the first that has no inverse."""
+    rows = {"a": call.operands["a"].reshape(-1, *call.item)}
+    flat = _ring_calls.broadcast("inverse", call.ring, rows, call.dtype)
+    for tile in tiles(flat.batch, partial(_fits, flat, limit)):
+        try:
+            yield from _fill_tile(computation, flat, result.reshape(flat.shape), tile)
+        except InvalidRequestError as error:
+            if index := error._problem.get("index"):
+                name_polynomial(error, np.unravel_index(tile[0].start + index[0], call.batch))
+            raise
 
-        A product has 2n - 1 coefficients if the ring does not wrap.
-        """
-        ring, axes = self._ring, len(self._ring.polynomial)
-        with Computation(self._session) as call:
-            check_workers(workers)
-            operands = {
-                name: _arrays.operand(name, x, ring, products_too=takes_products)
-                for name, x in given.items()
-            }
-            lengths = [x.shape[-1] for x in operands.values()]
-            if len(set(lengths)) > 1:
-                counts = " and ".join(map(str, lengths))
-                raise ValueError(f"{' and '.join(operands)} have {counts} coefficients.")
-            aligned, shape = _align(operands, [axes] * len(operands))
-            item = (*ring.polynomial[:-1], ring.product_length if gives_products else lengths[0])
-            result_dtype = np.dtype(np.int64) if signed else _arrays.result_dtype(ring, dtype)
-            result = np.empty(shape + item, result_dtype)
-            batch = _Batch(operation, ring, aligned, shape, item, signed=signed)
-            yield from within_limits(self._session, partial(batch.fill, call, result))
-        return result
 
-    def matvec(
-        self,
-        matrix: ArrayLike,
-        vector: ArrayLike,
-        domain: str,
-        transpose: bool,
-        dtype: DTypeLike | None,
-        workers: int | None,
-    ) -> Steps[Array]:
-        ring, item = self._ring, self._ring.polynomial
-        axes = len(item)
-        with Computation(self._session) as call:
-            check_workers(workers)
-            check_choice("domain", domain, ("coefficient", "ntt"))
-            if not isinstance(transpose, bool | np.bool_):
-                raise TypeError(f"transpose must be True or False, not {type(transpose).__name__}.")
-            rows = _arrays.operand("matrix", matrix, ring, extra_axes=2)
-            column = _arrays.operand("vector", vector, ring, extra_axes=1)
-            if transpose:
-                rows = rows.swapaxes(-axes - 2, -axes - 1)
-            (rows, column), shape = _align({"matrix": rows, "vector": column}, [axes + 2, axes + 1])
-            height, width = rows.shape[len(shape) : -axes]
-            if width != column.shape[len(shape)]:
-                raise ValueError(
-                    f"vector has {column.shape[len(shape)]} polynomials, but matrix needs {width}."
-                )
-            item = (*item[:-1], ring.product_length)
-            result = np.empty((*shape, height, *item), _arrays.result_dtype(ring, dtype))
-            options = {"domain": domain}
-            whole = _Batch("matvec", ring, (rows, column), shape, (height, *item), options)
+def name_polynomial(error: InvalidRequestError, index: tuple[np.intp | int, ...]) -> None:
+    """Put the caller's index in place of the one that a polynomial had in its request."""
+    theirs, ours = ("".join(f"[{i}]" for i in each) for each in (error._problem["index"], index))
+    error.detail = error.detail.replace(f"a{theirs} has", f"a{ours} has", 1)
+    error.args = (error.detail,)
 
-            def fill(capacity: Capacity) -> Steps[None]:
-                if whole.fits(capacity, (1,) * len(shape)):
-                    return whole.fill(call, result, capacity)
-                # Not even one matrix fits, so each of its rows becomes a matrix of its own.
-                operands = np.expand_dims(rows, len(shape) + 1), np.expand_dims(column, len(shape))
-                by_rows = _Batch("matvec", ring, operands, (*shape, height), (1, *item), options)
-                return by_rows.fill(call, np.expand_dims(result, len(shape) + 1), capacity)
 
-            yield from within_limits(self._session, fill)
-        return result
+def _fill_tile(
+    computation: Computation, call: RingCall, result: Array, tile: tuple[slice, ...]
+) -> Steps[None]:
+    place = result[tile]
+
+    def store(reply: httpx2.Response) -> None:
+        place[...] = _arrays.read_npy(reply.content, place.shape, call.wire_dtype or call.dtype)
+
+    body = MemoryBody(*(part for x in _parts(call, tile) for part in _arrays.npy_parts(x)))
+    request = Request(f"/v1/{call.operation}", _query(call), body, _NPY, _NPY)
+    yield from computation.fetch(request, store)
+
+
+def _parts(call: RingCall, tile: tuple[slice, ...]) -> list[Array]:
+    return [
+        x[(*(slice(None) if axis is None else tile[axis] for axis in alignment), ...)]
+        for x, alignment in zip(call.operands.values(), call.alignments, strict=True)
+    ]
+
+
+def _fits(call: RingCall, limit: Capacity, box: Shape) -> bool:
+    sent = sum(x.nbytes + _arrays.NPY_HEADER_BYTES for x in _parts(call, tuple(map(slice, box))))
+    itemsize = (call.wire_dtype or call.dtype).itemsize
+    received = prod(box + call.item) * itemsize + _arrays.NPY_HEADER_BYTES
+    return max(sent, received) <= limit.size and prod(box) <= limit.items
+
+
+def _query(call: RingCall) -> dict[str, str | int]:
+    query = call.ring.query()
+    for name, value in call.options.items():
+        query |= value.query(f"{name}_") if isinstance(value, RingFields) else {name: value}
+    if call.wire_dtype is not None:
+        query["dtype"] = call.wire_dtype.name
+    return query

@@ -41,6 +41,7 @@ class ProblemError(Exception):
         self.code = code
         self.detail = detail
         self.status = STATUS_OF[code]
+        self.members: dict[str, object] = {}  # what the document says beside its usual fields
         self.headers = [*headers, (b"retry-after", b"1")] if self.status == 503 else [*headers]
 
     def document(self, request_id: str) -> bytes:
@@ -52,6 +53,7 @@ class ProblemError(Exception):
                 "code": self.code,
                 "detail": self.detail,
                 "request_id": request_id,
+                **self.members,
             }
         )
 

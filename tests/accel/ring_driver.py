@@ -9,6 +9,8 @@ from unittest.mock import patch
 import numpy as np
 
 from ringmill._ntt_native import forget_calls
+from ringmill.rings import _runs
+from ringmill.rings._descriptions import words_of
 
 
 class Driver:
@@ -19,17 +21,20 @@ class Driver:
         self._errors.seek(0)
         return self._errors.read().decode(errors="replace")
 
-    def compute(self, heading, a, b, result, summed=False):
-        """Fill `result`. `heading` is the request's words as far as the ring."""
+    def compute(self, step, key, a, b, result):
+        """Fill `result`, by the plan with this key."""
         operands = [np.ascontiguousarray(x) for x in (a, b)]
-        outer = result.shape[:-1]
-        terms = a.shape[-2:-1] if summed else ()
+        inner = step.whole or 1
+        outer = result.shape[:-inner]
+        has_terms = step.summed or (step.whole and a.ndim == len(outer) + 2)
+        terms = a.shape[-2:-1] if has_terms else ()
         spread = [np.broadcast_to(x, (*outer, *terms, x.shape[-1])) for x in operands]
         packed = np.empty(result.shape, result.dtype)
-        words = [*heading, prod(outer), prod(terms)]
+        description = words_of(key)
+        words = [len(description), *description, step.code, prod(terms)]
         for x, view in zip(operands, spread, strict=True):
-            words += [x.nbytes, x.itemsize, x.dtype.kind == "i", view.strides[-2] if summed else 0]
-        words += [packed.nbytes, packed.itemsize, len(outer)]
+            words += [x.nbytes, x.itemsize, x.dtype.kind == "i", view.strides[-2] if terms else 0]
+        words += [packed.nbytes, packed.itemsize, packed.strides[-inner], len(outer)]
         for axis, extent in enumerate(outer):
             words += [extent, *(x.strides[axis] for x in (*spread, packed))]
         for part in (np.array(words, np.uint64), *operands):
@@ -39,13 +44,11 @@ class Driver:
         assert len(reply) == packed.nbytes, f"The driver stopped:\n{self.report()}"
         result[...] = np.frombuffer(reply, result.dtype).reshape(result.shape)
 
-
-class DrivenPlan:
-    def __init__(self, driver, key, elementwise):
-        self._driver, self._key, self._elementwise = driver, key, elementwise
-
-    def run(self, operation, a, b, result, summed, _begin, _end, *_kept):
-        self._driver.compute((self._elementwise, operation, *self._key), a, b, result, summed)
+    def run(self, step, layout, result, *_, **__):
+        """Take the place of `_runs.run`."""
+        for key, arrays in zip(step.plan_keys, _runs._by_limb(step, layout, result), strict=True):
+            if result.size:
+                self.compute(step, key, *arrays)
 
 
 @contextmanager
@@ -63,17 +66,6 @@ def driven_by(*command):
     with tempfile.TemporaryFile() as errors:
         with subprocess.Popen(command, stderr=errors, **pipes) as process:
             driver = Driver(process, errors)
-
-            def with_tables(key):
-                return DrivenPlan(driver, key, False)
-
-            def elementwise(key, length):
-                return DrivenPlan(driver, (length, key[1], 0, 0, 0), True)
-
-            with (
-                unrecorded(),
-                patch("ringmill.rings._plans.plan_for", with_tables),
-                patch("ringmill.rings._plans.elementwise_plan_for", elementwise),
-            ):
+            with unrecorded(), patch.object(_runs, "run", driver.run):
                 yield
         assert process.returncode == 0, driver.report()

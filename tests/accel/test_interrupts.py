@@ -54,6 +54,11 @@ LONG_CALLS = {
     "matvec, limbs, workers": lambda: matvec_in_limbs(2),
     "add": lambda: in_bytes(Ring(3, 251).add, ones(2**28, 3), ones(3)),
     "negate, workers": lambda: in_bytes(Ring(3, 250).negate, ones(2**28, 3), workers=2),
+    "sum": lambda: partial(Ring(3, 251).sum, ones(2**28, 3)),
+    "inverse": lambda: in_bytes(Ring(1, 251).inverse, ones(2**28, 1)),
+    "switch": lambda: in_bytes(
+        Ring(2**13, find_primes(2**13, 60, 128)).switch, ones(2**12, 128, 2**13), Ring(2**13, 7)
+    ),
     "operand with gaps": lambda: in_bytes(
         Ring(2**13, 251).negate, np.frombuffer(zeros(), np.uint8).reshape(2**13, -1).T
     ),

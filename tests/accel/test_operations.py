@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from ring_calls import ring_calls
+from ring_calls import refusal, ring_calls
 from ringmill import Ring, find_primes
 from ringmill.engine import CpuEngine, RingJob
 from ringmill.rings import OPERATIONS, RingMethods, layout_of
@@ -32,9 +32,13 @@ def test_a_method_has_the_arguments_of_its_row(operation):
     _, *arguments = inspect.signature(getattr(Ring, operation.name)).parameters.values()
     assert [(argument.name, argument.default) for argument in arguments] == [
         *((name, inspect.Parameter.empty) for name in operation.operands),
-        *((option.name, option.default) for option in operation.options),
-        *([] if operation.signed else [("dtype", None)]),
+        *(
+            (o.name, inspect.Parameter.empty if o.default is None else o.default)
+            for o in operation.options
+        ),
+        *([("dtype", None)] if operation.values.takes_dtype else []),
         ("workers", 1),
+        ("out", None),
     ]
 
 
@@ -43,8 +47,8 @@ def test_a_method_has_the_arguments_of_its_row(operation):
 @given(data=st.data(), ring=st.sampled_from(RINGS))
 def test_a_job_is_the_call_that_it_names(name, data, ring):
     operands, options = data.draw(ring_calls(name, ring))
-    if ring.root is None and (OPERATIONS[name].needs_transform or options.get("domain") == "ntt"):
-        with pytest.raises(ValueError, match=f"{name}.* needs a transform"):
+    if reason := refusal(name, ring, options):
+        with pytest.raises(ValueError, match=reason):
             RingJob.of(name, ring, *operands, **options)
         return
     job = RingJob.of(name, ring, *operands, **options)
@@ -53,7 +57,7 @@ def test_a_job_is_the_call_that_it_names(name, data, ring):
     assert_array_equal(*CpuEngine().run(job.kind, [job]), expected)
     assert pickle.loads(pickle.dumps(job.kind)) == job.kind
     operation, layout = OPERATIONS[name], layout_of(ring)
-    assert operation.cost.nanoseconds(layout, operation.shape.terms(layout, job.operands)) > 0
+    assert operation.nanoseconds(layout, job.operands, job.kind.options) > 0
 
 
 @pytest.mark.usefixtures("kernel_set")

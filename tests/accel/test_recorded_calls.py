@@ -6,11 +6,11 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from accel.ring_driver import unrecorded
-from ring_calls import ring_calls
+from ring_calls import refusal, ring_calls
 from ringmill import Ring, set_cache_limit, simd
 from ringmill._ntt_native import forget_calls
 from ringmill.rings import OPERATIONS, _calls, _plans, layout_of
@@ -40,12 +40,14 @@ def assert_same(found, wanted):
     assert (found.dtype, found.tolist()) == (wanted.dtype, wanted.tolist())
 
 
-@pytest.mark.parametrize("name", OPERATIONS)
+@pytest.mark.parametrize("name", [name for name, row in OPERATIONS.items() if not row.verify])
 @given(data=st.data(), q=st.sampled_from([17, (17, 97)]))
 def test_a_repeat_on_other_arrays_is_right(name, data, q):
     ring = Ring(4, q)
     operands, options = data.draw(ring_calls(name, ring))
-    layouts = [LAYOUTS[data.draw(st.sampled_from(list(LAYOUTS)))] for _ in operands]
+    assume(not refusal(name, ring, options))
+    kinds = [data.draw(st.sampled_from(list(LAYOUTS))) if x.ndim else "plain" for x in operands]
+    layouts = [LAYOUTS[kind] for kind in kinds]
     first = [layout(x) for layout, x in zip(layouts, operands, strict=True)]
     second = [layout(3 * x + 1) for layout, x in zip(layouts, operands, strict=True)]
     method = getattr(ring, name)

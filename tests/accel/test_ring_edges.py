@@ -138,7 +138,7 @@ class TestEdges:
             (131071, 2**64 - 1, "negacyclic"),
         ],
     )
-    def test_the_largest_rings(self, n, q, wrap):
+    def test_the_largest_whole_transforms(self, n, q, wrap):
         a = np.full(n, q - 1, np.uint64)
         # Each coefficient is -1, so that of x^i in the whole square counts its terms.
         whole = [*range(1, n + 1), *range(n - 1, 0, -1)]

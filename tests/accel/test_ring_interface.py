@@ -46,8 +46,8 @@ def test_rings_are_values():
 @pytest.mark.parametrize(
     ("fields", "error", "message"),
     [
-        ((0, 17), ValueError, "n is 0, but must be from 1 to 131072"),
-        ((131073, 17), ValueError, "n is 131073"),
+        ((0, 17), ValueError, "n is 0, but must be from 1 to 16777216"),
+        ((2**24 + 1, 17), ValueError, "n is 16777217"),
         ((4.0, 17), TypeError, "n must be an integer, not 4.0"),
         ((True, 17), TypeError, "n must be an integer, not True"),
         ((4, 1), ValueError, "q is 1, but must be from 2 to 2^64"),

@@ -3,10 +3,12 @@
 The sanitized build is a debug one, so it also asserts every lazy range.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from accel import test_ring_edges, test_ring_vectors
+from accel import test_lattice_edges, test_ring_edges, test_ring_vectors
 from accel.native_builds import (
     EMULATED,
     SANITIZED,
@@ -19,9 +21,11 @@ from accel.native_builds import (
 from accel.ring_driver import driven_by
 from accel.ring_edges import DTYPES, GOLDILOCKS, random_values
 from ringmill import Ring, find_primes
+from ringmill.engine import CpuEngine, RingJob
 from tiers import long
 
 TestEdges = test_ring_edges.TestEdges
+TestLatticeEdges = test_lattice_edges.TestLatticeEdges
 TestRecorded = test_ring_vectors.TestRecorded
 TestPublished = test_ring_vectors.TestPublished
 
@@ -68,7 +72,36 @@ def use_every_path(dtypes):
         results += [ring.matvec(matrix, matrix[0]), ring.subtract(a, b)]
         if ring.root:
             results += [ring.ntt(a), ring.intt(a), ring.matvec(matrix, matrix[0], "ntt")]
+        results += lattice_operations(ring, a, rings[len(results) % len(rings)].q)
+    results += changes_of_basis(rng)
     return [result.tolist() for result in results]
+
+
+def lattice_operations(ring, a, other_modulus):
+    other, prepared = Ring(ring.n, other_modulus), ring.prepare(a)
+    results = [ring.negate(a), ring.scale(a, -(3**50)), ring.sum(a), ring.decompose(a, 7)]
+    results += [ring.convert(a, other), ring.switch(a, other), ring.from_bytes(ring.to_bytes(a))]
+    results += [ring.multiply(prepared, a), ring.multiply(prepared, prepared)]
+    if ring.wrap != "none":
+        results += [ring.shift(a, [5, -3]), ring.automorphism(a, 5)]
+    if ring.root:
+        results += [ring.automorphism(a, 5, "ntt"), inverse_or_zero(ring, a)]
+    return results
+
+
+def inverse_or_zero(ring, a):
+    job = replace(RingJob.of("inverse", ring, a), verified=False)
+    return CpuEngine().run(job.kind, [job])[0]
+
+
+def changes_of_basis(rng):
+    results = []
+    for bits in (14, 26, 30, 50, 62, 64):
+        primes = find_primes(128, bits, 3)
+        ring, a = Ring(128, primes[:2]), random_values(rng, (2, 128), np.int64)
+        for other in (Ring(128, primes[1:]), Ring(128, 2**11)):
+            results += [ring.convert(a, other), ring.switch(a, other)]
+    return results
 
 
 @each_set_of(EMULATED, *UNEXTENDED)

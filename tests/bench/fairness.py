@@ -47,8 +47,8 @@ def rows(row, q=3329, **ending):
     return full_json("/v1/negate", start, orjson.dumps(row), **ending)
 
 
-def primes(n):
-    return ",".join(map(str, find_primes(n, 60, 128)))
+def primes(n, bits=60, count=128):
+    return ",".join(map(str, find_primes(n, bits, count)))
 
 
 SHORT = [
@@ -74,6 +74,12 @@ LONG = {
     "128 primes, n = 131,072": (
         lambda: npy(f"/v1/ntt?n={N}&q={primes(N)}", (127, N)),  # refused once the ring is made
         422,
+    ),
+    "128 primes to 127, n = 32,768": (
+        lambda: npy(
+            f"/v1/convert?n=32768&q={primes(32768)}&to_q={primes(32768, 59, 127)}", (128, 32768)
+        ),
+        200,
     ),
     "JSON of four million numbers": (lambda: rows([1] * 256), 200),
     "JSON of 64-bit strings": (lambda: rows([str(2**64 - 1), "-1"] * 128, 2**64), 200),

@@ -25,7 +25,8 @@ class Awaiting:
                 self.last_answer = getattr(self._wrapped, "last_answer", None)
 
         def call(*arguments, **options):
-            result = member(*arguments, **options)
+            options = {key: getattr(x, "_wrapped", x) for key, x in options.items()}
+            result = member(*(getattr(x, "_wrapped", x) for x in arguments), **options)
             if inspect.iscoroutine(result):
                 return self._loop.run_until_complete(in_one_task(result))
             return Awaiting(result, self._loop) if isinstance(result, AsyncRemoteRing) else result

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import integer_dtypes, mutually_broadcastable_shapes
 from hypothesis.extra.numpy import unsigned_integer_dtypes as unsigned_dtypes
 
 from client.arrays import assert_same_array
-from ring_calls import ring_calls
+from ring_calls import option_values, ring_calls
 from ringmill import Ring
 from ringmill.rings import OPERATIONS
 from ringmill_client import AsyncRemoteRing, RemoteRing, TooLargeError
@@ -39,6 +39,8 @@ def outcome(call):
 
 def assert_alike(mill, fields, method, *operands, **options):
     expected = outcome(lambda: getattr(Ring(**fields), method)(*operands, **options))
+    if isinstance(to := options.get("to"), Ring):
+        options["to"] = mill.ring(n=to.n, q=to.q, wrap=to.wrap)
     found = outcome(lambda: getattr(mill.ring(**fields), method)(*operands, **options))
     if isinstance(expected, type):
         assert found is expected
@@ -54,12 +56,15 @@ def calls(draw):
     tail = (len(fields["q"]), fields["n"]) if isinstance(fields["q"], tuple) else (fields["n"],)
     shapes = draw(mutually_broadcastable_shapes(num_shapes=2, max_dims=3, max_side=3)).input_shapes
     operation, options = OPERATIONS[method], {}
-    if not operation.signed:
+    for option in operation.options:
+        options[option.name] = draw(st.sampled_from(option_values(option, Ring(**fields))))
+    if method == "shift":
+        options["k"] = draw(st.sampled_from([-3, 2**70, np.full(shapes[1], -5), [[2**70], [1]]]))
+        shapes = shapes[:1]
+    if operation.values.takes_dtype:
         options["dtype"] = draw(st.sampled_from([None, None, np.uint64, "int32"]))
     if method == "matvec":
         height, width = draw(st.integers(1, 9)), draw(st.integers(1, 2))
-        options |= {"transpose": draw(st.booleans())}
-        options |= {"domain": draw(st.sampled_from(["coefficient", "ntt"]))}
         matrix = (width, height) if options["transpose"] else (height, width)
         shapes = [(*shapes[0][-1:], *matrix), (*shapes[1][-2:], width)]
     random, operands = np.random.default_rng(draw(st.integers(0, 99))), []
@@ -94,6 +99,38 @@ def test_products_that_do_not_wrap_can_be_summed_with_their_like(mill):
     assert assert_alike(mill, fields, "centered", long).tolist() == [-1, -8, 3]
     assert assert_alike(mill, fields, "subtract", long, short) is ValueError
     assert assert_alike(mill, fields, "multiply", long, long) is ValueError
+
+
+@pytest.mark.parametrize("axis", [0, 1, -2])
+def test_a_sum_of_more_terms_than_a_request_holds(cramped, axis):
+    shape = (200, 3, 256) if axis == 0 else (3, 200, 256)
+    a = np.random.default_rng(0).integers(0, 3329, shape)
+    assert_alike(cramped, RINGS[0], "sum", a, axis)
+    assert len(cramped.ring("ml-kem").sum(a[:0])) == shape[1]
+
+
+def test_the_first_polynomial_with_no_inverse_is_named_across_requests(cramped):
+    a = np.tile([1, 0, 0, 0], (5, 6, 1))
+    a[3, 4] = a[4, 0] = 0
+    with pytest.raises(ValueError, match=r"^a\[3\]\[4\] has no inverse in ring \(4, 17\)"):
+        cramped.ring(n=4, q=17).inverse(a)
+
+
+@pytest.mark.parametrize(
+    ("method", "argument"),
+    [
+        *(("scale", c) for c in (1.0, True, "1", [1], None, -(7**9000))),
+        *(("sum", axis) for axis in (-1, 1, -3, 2**70, 0.0, None)),
+        *(("shift", k) for k in (0.5, True, [1, 2, 3], [[1], [2, 3]], [], np.uint64(2**64 - 1))),
+        *(("automorphism", g) for g in (2, 0, 2**70, 3.0)),
+        *(("decompose", bits) for bits in (0, 65, 2.0)),
+        *((method, to) for method in ("convert", "switch") for to in (17, "ml-kem", Ring(8, 17))),
+    ],
+    ids=lambda value: repr(value)[:12] if not isinstance(value, int) or value > -9 else "huge",
+)
+def test_an_odd_option_has_the_local_outcome(mill, method, argument):
+    name = (*OPERATIONS[method].operands, *(x.name for x in OPERATIONS[method].options))[1]
+    assert_alike(mill, {"n": 4, "q": 17}, method, [[1, 2, 3, 4]] * 2, **{name: argument})
 
 
 def test_an_outer_product_is_split_without_being_spelled_out(connect, cramped_url):
@@ -236,7 +273,7 @@ def test_the_arguments_are_the_same(remote, method):
         _, *rest = inspect.signature(getattr(ring, method)).parameters.values()
         return [(argument.name, argument.default, argument.kind) for argument in rest]
 
-    assert arguments(remote) == arguments(Ring)
+    assert arguments(remote) == [each for each in arguments(Ring) if each[0] != "out"]
 
 
 @pytest.mark.parametrize("remote", [RemoteRing, AsyncRemoteRing])

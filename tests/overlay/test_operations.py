@@ -2,14 +2,14 @@
 
 from contextlib import closing
 from itertools import product
-from typing import get_args
 
 import pytest
 
 from overlay.ntt_jobs import assert_equals_cpu
 from overlay.simulators import simulate
+from ring_calls import option_values
 from ringmill import Ring, find_primes
-from ringmill.engine import CompressKind, EngineError, RingKind
+from ringmill.engine import CompressKind, EngineError, RingJob, RingKind
 from ringmill.rings import OPERATIONS
 from ringmill_overlay.build import Design
 from ringmill_overlay.engines._random_jobs import random_job
@@ -40,11 +40,14 @@ def jobs_of(row):
     """A job for each combination of the row's options."""
     batches = [(2,) * (1 + row.shape.core_axes(index)) for index in range(len(row.operands))]
     choices = [
-        [(option.name, value) for value in get_args(option.type) or (False, True)]
-        for option in row.options
+        [(option.name, value) for value in option_values(option, RING)] for option in row.options
     ]
     for options in product(*choices):
-        yield random_job(RingKind(row.name, RING, **dict(options)), *batches)
+        kind = RingKind(row.name, RING, **dict(options))
+        if row.shape.holds_polynomials(len(batches) - 1):
+            yield random_job(kind, *batches)
+        else:
+            yield RingJob.of(row.name, RING, [0] * RING.n, 1)
 
 
 @pytest.mark.parametrize("name", OPERATIONS)

@@ -32,7 +32,11 @@ PRODUCT_ONLY = {
     "ntru": {"n": 509, "q": 2048, "wrap": "cyclic"},
     "no wrap": {"n": 5, "q": 1000, "wrap": "none"},
 }
-BROADCASTING = {name: row for name, row in OPERATIONS.items() if not row.shape.core_axes(0)}
+BROADCASTING = {
+    name: row
+    for name, row in OPERATIONS.items()
+    if not row.options and row.operands in (("a",), ("a", "b")) and not row.verify
+}
 CASES = [
     (name, operation)
     for name in RINGS | PRODUCT_ONLY
@@ -110,8 +114,11 @@ def test_each_row_of_the_table_is_documented_listed_and_counted(service, operati
     example = route["requestBody"]["content"]["application/json"]["example"]
     before = service.metric("items_total", operation=operation)
     result = service.http.post(f"/v1/{operation}", json=example).json()["result"]
-    assert result == getattr(Ring(**example.pop("ring")), operation)(**example).tolist()
-    assert service.metric("items_total", operation=operation) - before == np.size(result) // 4
+    ring = Ring(**example.pop("ring"))
+    example |= {"to": Ring(**example["to"])} if "to" in example else {}
+    assert result == getattr(ring, operation)(**example).tolist()
+    items = service.metric("items_total", operation=operation) - before
+    assert items == (2 if operation == "matvec" else 1)
     assert operation in service.backend("cpu")["abilities"]["operations"]
 
 

@@ -75,7 +75,7 @@ def test_a_shared_polynomial_is_read_only_once(operation, batches, options, cap)
     expected, parts = run(job), []
     for piece in slices_of(measure(sharing_transforms(job)), lambda: cap):
         part = run(piece.job)
-        parts.append(RING.add(part, parts.pop()) if piece.continues_sum else part)
+        parts.append(RING.add(part, parts.pop()) if piece.continues else part)
         for operand in piece.job.operands:
             operand[:] = 0
     assert len(parts) > 3

@@ -2,22 +2,22 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from ring_calls import ring_calls
+from ring_calls import refusal, ring_calls
 from ringmill import Ring, find_primes
 from ringmill.engine import CpuEngine, HashKind, RecordsJob, RingJob
 from ringmill.hashes._constants import DEFAULT_SALT
 from ringmill.rings import OPERATIONS, layout_of
-from ringmill_service.scheduling.work import add_to_sum, even_slice_work, measure, slices_of
+from ringmill_service.scheduling.work import even_slice_work, measure, merged, slices_of
 
 
 def assert_slices_make_the_whole(job, cap):
     slices, parts = list(slices_of(measure(job), lambda: cap)), []
     for piece in slices:
         (part,) = CpuEngine().run(piece.job.kind, [piece.job])
-        parts.append(add_to_sum(piece, part, parts.pop()) if piece.continues_sum else part)
+        parts.append(merged(piece, part, parts.pop() if piece.continues else None))
     (whole,) = CpuEngine().run(job.kind, [job])
     assert {part.dtype for part in parts} == {whole.dtype}
     np.testing.assert_array_equal(np.concatenate([part.ravel() for part in parts]), whole.ravel())
@@ -30,8 +30,10 @@ def assert_slices_make_the_whole(job, cap):
 def is_indivisible(job):
     if not isinstance(job, RingJob):
         return job.items == 1
-    ring = job.kind.ring
-    terms = OPERATIONS[job.kind.operation].shape.terms(layout_of(ring), job.operands)
+    ring, rule = job.kind.ring, OPERATIONS[job.kind.operation].shape
+    if rule.mixes_limbs:
+        return job.items == 1 and ring.n <= 256
+    terms = rule.terms(layout_of(ring), job.operands, job.kind.options)
     return job.items == len(ring.moduli) == 1 and terms <= 1
 
 
@@ -40,6 +42,7 @@ def is_indivisible(job):
 def test_ring_slices(operation, data, q, cap):
     ring = Ring(4, q, order="natural")
     operands, options = data.draw(ring_calls(operation, ring))
+    assume(not refusal(operation, ring, options))
     assert_slices_make_the_whole(RingJob.of(operation, ring, *operands, **options), cap)
 
 
@@ -65,6 +68,18 @@ def test_partial_sums_are_exact_where_they_fill_their_dtype(wrap, q, dtype):
     matrix, vector = (draw.integers(0, 2**64, (*k, 9, *limbs, 8), np.uint64) for k in ((2,), ()))
     job = RingJob.of("matvec", Ring(8, q, wrap), matrix, vector, dtype=dtype)
     assert len(assert_slices_make_the_whole(job, 1)) == 2 * 9 * np.size(q)
+
+
+@pytest.mark.parametrize("wrap", ["negacyclic", "none"])
+@pytest.mark.parametrize("operation", ["convert", "switch", "decompose"])
+def test_one_polynomial_whose_limbs_mix_is_cut_by_coefficient(operation, wrap):
+    primes = find_primes(2048, 50, 5)
+    ring, options = Ring(2048, primes[:3], wrap), {"to": Ring(2048, primes[2:], wrap)}
+    if operation == "decompose":
+        ring, options = Ring(2048, 2**64, wrap), {"bits": 3}
+    a = np.random.default_rng(0).integers(0, 2**63, (2, *np.shape(ring.q), 2048))
+    job = RingJob.of(operation, ring, ring.multiply(a, a), **options)
+    assert len(assert_slices_make_the_whole(job, measure(job).units // 7)) >= 8
 
 
 def test_missing_tables_are_built_a_few_limbs_at_a_time():

@@ -14,6 +14,7 @@ from ringmill import Ring, find_primes, set_cache_limit, simd
 from ringmill._ntt_native import Plan
 from ringmill.engine import RingJob
 from ringmill.rings import OPERATIONS, _plans, layout_of, watch_table_builds
+from ringmill.rings._descriptions import words_of
 from ringmill_service.scheduling import Caller, MemoryBudget, Workspaces
 from ringmill_service.scheduling.work import workspace_of
 from service.engines import ScriptedEngine
@@ -30,8 +31,24 @@ def test_no_tables_pass_their_bound(kernel_set):
     moduli = [2, 3329, 2**12, 2**24 + 1, 2**32, 2**48, 2**64 - 2**32 + 1, 2**64, *primes]
     for n, q, wrap in itertools.product((1, 256, 509, 1024, 2048), moduli, WRAPS):
         layout = layout_of(Ring(n, q, wrap, order="natural"))
-        plan = Plan(kernel_set, *layout.plan_keys[0])
+        plan = Plan(kernel_set, words_of(layout.plan_keys[0]), True)
         assert plan.nbytes <= OPERATIONS["multiply"].cost.table_bytes(layout), (n, q, wrap)
+
+
+@pytest.mark.parametrize("kernel_set", simd.available())
+def test_no_other_tables_pass_their_bound(kernel_set):
+    primes = find_primes(1024, 64, 256)
+    ring, other = Ring(1024, primes[:128]), Ring(1024, primes[128:])
+    long_rings = [Ring(2**20, q) for q in (2, 998244353, 2**64, *find_primes(2**20, 64))]
+    for name, each, options in [
+        ("convert", ring, {"to": other, "centered": True}),
+        ("switch", ring, {"to": other}),
+        ("automorphism", ring, {"g": 3, "domain": "ntt"}),
+        *(("ntt", long, {}) for long in long_rings),
+    ]:
+        operation, layout = OPERATIONS[name], layout_of(each)
+        key = operation.kernel(layout, np.empty(each.n), *options.values()).plan_keys[0]
+        assert Plan(kernel_set, words_of(key), True).nbytes <= operation.cost.table_bytes(layout)
 
 
 # A forked child starts with its peak at its present size. Code that it pages in is left out.
@@ -64,7 +81,9 @@ def test_the_memory_that_a_slice_takes_is_within_its_workspace():
         ("multiply", (N, q64), [(N,), (N,)], "u8"),
         ("ntt", (N, q30), [(N,)], "u8"),
         ("matvec", (256, 12289), [(2, 1, 2, 2300, 256), (2, 2300, 256)], "i1"),
-        ("add", (N, 2**64, "none"), [(2 * N - 1,)] * 2, "u8"),
+        ("shift", (N, 2**64), [(N,), ()], "u8"),
+        ("inverse", (N, q60), [(N,)], "u8"),
+        ("multiply", (4 * N + 1, 2**64), [(4 * N + 1,)] * 2, "u8"),
     ]
     growths = subprocess.check_output(
         [sys.executable, "-c", MEASURE_GROWTH],

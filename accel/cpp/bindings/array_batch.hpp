@@ -5,25 +5,14 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <stdexcept>
 
-#include "rings/batch.hpp"
+#include "rings/plan.hpp"
 
 namespace ringmill::bindings {
 
 namespace py = pybind11;
 
-inline void require(bool condition, const char* message) {
-  if (!condition) {
-    throw std::invalid_argument(message);
-  }
-}
-
-template <class Enum>
-Enum decode(int code) {
-  require(code >= 0 && code < static_cast<int>(Enum::kCount), "there is no such code");
-  return static_cast<Enum>(code);
-}
+using rings::require;
 
 // Below this many coefficients, handing the GIL over costs more than the work.
 constexpr std::uint64_t kLongWork = 8192;
@@ -42,8 +31,15 @@ inline bool has_plain_rows(const py::array& array, size_t length) {
          (array.strides(last) == dtype.itemsize() || length == 1 || array.size() == 0);
 }
 
-inline rings::IntegerType type_of_rows(const py::array& array, size_t length) {
+inline rings::IntegerType type_of_rows(const py::array& array, const rings::RowForm& form) {
+  const py::ssize_t last = array.ndim() - 1;
+  require(last >= (form.parts > 0 ? 1 : 0), "an array has too few axes");
+  const size_t length = form.is_spectrum ? array.shape(last) : form.length;
   require(has_plain_rows(array, length), "an array does not have plain rows of integers");
+  require(!form.is_spectrum || (length >= form.length && array.itemsize() == 8),
+          "an array has no room for spectra");
+  require(form.parts == 0 || static_cast<size_t>(array.shape(last - 1)) == form.parts,
+          "an array has the wrong number of parts");
   return {static_cast<unsigned char>(array.itemsize()), array.dtype().kind() == 'i'};
 }
 
@@ -57,26 +53,29 @@ inline std::ptrdiff_t stride_along(const py::array& array, py::ssize_t back, py:
   return array.strides(axis);
 }
 
-// An operation with one operand is given it twice. If `summed`, the operands have one more axis
-// than the result, just before the coefficients.
+// If `summed`, the operands have one more batch axis than the result, just before the coefficients.
 inline rings::Batch batch_of(const py::array& a, const py::array& b, py::array& result,
-                             size_t length, size_t result_length, bool summed) {
+                             const rings::RowForms& forms, bool summed) {
   rings::Batch batch;
-  batch.length = length;
-  batch.a = {static_cast<const std::byte*>(a.data()), type_of_rows(a, length)};
-  batch.b = {static_cast<const std::byte*>(b.data()), type_of_rows(b, length)};
+  batch.a = {static_cast<const std::byte*>(a.data()), type_of_rows(a, forms.a)};
+  batch.b = {static_cast<const std::byte*>(b.data()), type_of_rows(b, forms.b)};
+  batch.take_forms(forms);
   batch.result = static_cast<std::byte*>(result.mutable_data());
-  batch.result_bytes = type_of_rows(result, result_length).bytes;
-  if (summed) {
+  batch.result_bytes = type_of_rows(result, forms.result).bytes;
+  const py::ssize_t operand_axes = summed || forms.a.parts > 0 ? 2 : 1;
+  const py::ssize_t batch_axes = result.ndim() - (forms.result.parts > 0 ? 2 : 1);
+  if (forms.result.parts > 0) {
+    batch.result_part_stride = result.strides(batch_axes);
+  }
+  if (operand_axes == 2) {
     const py::ssize_t terms = a.shape(a.ndim() - 2);
     batch.terms = terms;
     batch.a.term_stride = stride_along(a, 1, terms);
     batch.b.term_stride = stride_along(b, 1, terms);
   }
-  const py::ssize_t extra = summed ? 1 : 0;
-  require(std::max(a.ndim(), b.ndim()) <= result.ndim() + extra, "the result has too few axes");
-  for (py::ssize_t axis = 0; axis < result.ndim() - 1; ++axis) {
-    const py::ssize_t back = result.ndim() - 1 - axis + extra;
+  require(std::max(a.ndim(), b.ndim()) <= batch_axes + operand_axes, "the result has too few axes");
+  for (py::ssize_t axis = 0; axis < batch_axes; ++axis) {
+    const py::ssize_t back = batch_axes - 1 - axis + operand_axes;
     const py::ssize_t extent = result.shape(axis);
     batch.add_axis({static_cast<size_t>(extent), stride_along(a, back, extent),
                     stride_along(b, back, extent), result.strides(axis)});

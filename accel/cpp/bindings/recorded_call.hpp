@@ -3,20 +3,20 @@
 
 #include <pybind11/numpy.h>
 
-#include <functional>
+#include <array>
 #include <utility>
 #include <vector>
 
 #include "bindings/array_batch.hpp"
 #include "bindings/c_interface.hpp"
 #include "bindings/gil.hpp"
-#include "rings/elementwise.hpp"
 #include "rings/plan.hpp"
 
 namespace ringmill::bindings {
 
 // The addresses of the array's first byte and of the one after its last. It must not be empty.
-inline std::pair<std::uintptr_t, std::uintptr_t> bounds_of(const py::array& array) {
+inline std::pair<std::uintptr_t, std::uintptr_t> bounds_of(py::handle object) {
+  const auto array = py::reinterpret_borrow<py::array>(object);
   auto low = reinterpret_cast<std::uintptr_t>(array.data());
   std::uintptr_t high = low + array.itemsize();
   for (py::ssize_t axis = 0; axis < array.ndim(); ++axis) {
@@ -34,17 +34,30 @@ inline bool lies_within(const py::array& view, const py::array& whole) {
   return outer.first <= inner.first && inner.second <= outer.second;
 }
 
+inline bool overlap(PyObject* first, PyObject* second) {
+  const auto x = bounds_of(first);
+  const auto y = bounds_of(second);
+  return x.first < y.second && y.first < x.second;
+}
+
+// What the runs of one call have in common.
+struct Step {
+  int operation;
+  bool summed;
+  bool works_in_place;  // on an operand that is the very same view as the result
+};
+
 // Holds no array: only where each run's rows lie from the start of the operands and of the result.
 class RecordedCall {
  public:
-  explicit RecordedCall(const py::array& result)
-      : dtype_(result.dtype()), shape_(result.shape(), result.shape() + result.ndim()) {
-    require((result.flags() & py::array::c_style) != 0, "the result is not contiguous");
-  }
+  RecordedCall(const py::array& result, const Step& step)
+      : dtype_(result.dtype()),
+        shape_(result.shape(), result.shape() + result.ndim()),
+        step_(step) {}
 
   // `views` are the a, b and result of a run of `plan`. Returns false if any is not a view of its
   // counterpart in `wholes`, and so cannot be found again in the arrays of another call.
-  bool add_run(const py::object& plan, int operation, bool summed, std::array<py::array, 3> views,
+  bool add_run(const py::object& plan, std::array<py::array, 3> views,
                const std::array<py::array, 3>& wholes) {
     std::array<std::ptrdiff_t, 3> offsets{};
     for (size_t i = 0; i < views.size(); ++i) {
@@ -53,22 +66,24 @@ class RecordedCall {
       }
       offsets[i] = data_of(views[i].ptr()) - data_of(wholes[i].ptr());
     }
-    if (py::isinstance<rings::Plan>(plan)) {
-      add(plan.cast<const rings::Plan&>(), operation, summed, views, offsets);
-      table_plans_.push_back(plan);
-    } else {
-      add(plan.cast<const rings::ElementwisePlan&>(), operation, summed, views, offsets);
-      other_plans_.push_back(plan);
-    }
+    const auto& kernel = plan.cast<const rings::Plan&>();
+    const rings::Batch batch =
+        batch_of(views[0], views[1], views[2], kernel.forms(step_.operation), step_.summed);
+    runs_.push_back({&kernel, batch.rows(), offsets, batch});
+    coefficients_ += coefficients_in(batch, batch.rows());
+    plans_.push_back(plan);
     return true;
   }
 
-  size_t run_count() const { return runs_.size(); }
-  const std::vector<py::object>& table_plans() const { return table_plans_; }
+  const std::vector<py::object>& plans() const { return plans_; }
 
-  // The operands must have the types, shapes and strides of those that were recorded.
-  py::object repeat(PyObject* a, PyObject* b) const {
-    py::object result = new_result();
+  // The arrays must have the types, shapes and strides of those that were recorded. `out` is null
+  // for a new result. Returns null if the kernels cannot write straight into it.
+  py::object repeat(PyObject* a, PyObject* b, PyObject* out) const {
+    if (out != nullptr && !(is_writeable(out) && can_share(a, out) && can_share(b, out))) {
+      return {};
+    }
+    py::object result = out != nullptr ? py::reinterpret_borrow<py::object>(out) : new_result();
     const std::array<std::byte*, 3> starts{data_of(a), data_of(b), data_of(result.ptr())};
     ReleaseIfLong release(coefficients_ >= kLongWork);
     for (const Run& run : runs_) {
@@ -76,14 +91,15 @@ class RecordedCall {
       batch.a.data = starts[0] + run.offsets[0];
       batch.b.data = starts[1] + run.offsets[1];
       batch.result = starts[2] + run.offsets[2];
-      run.kernel(batch, release);
+      run.plan->run(step_.operation, batch, 0, run.rows, release);
     }
     return result;
   }
 
  private:
   struct Run {
-    std::function<void(const rings::Batch&, Progress&)> kernel;
+    const rings::Plan* plan;
+    size_t rows;
     std::array<std::ptrdiff_t, 3> offsets;
     rings::Batch batch;
   };
@@ -92,18 +108,12 @@ class RecordedCall {
     return reinterpret_cast<std::byte*>(py::detail::array_proxy(array)->data);
   }
 
-  template <class Plan>
-  void add(const Plan& plan, int operation, bool summed, std::array<py::array, 3>& views,
-           const std::array<std::ptrdiff_t, 3>& offsets) {
-    const auto code = decode<typename Plan::Code>(operation);
-    const size_t rows = views[2].size() / plan.result_size();
-    const auto kernel = [&plan, code, rows](const rings::Batch& batch, Progress& progress) {
-      plan.run(code, batch, 0, rows, progress);
-    };
-    runs_.push_back(
-        {kernel, offsets,
-         batch_of(views[0], views[1], views[2], plan.operand_size(), plan.result_size(), summed)});
-    coefficients_ += coefficients_in(runs_.back().batch, rows);
+  static bool is_writeable(PyObject* array) {
+    return py::detail::check_flags(array, py::detail::npy_api::NPY_ARRAY_WRITEABLE_);
+  }
+
+  bool can_share(PyObject* operand, PyObject* out) const {
+    return operand == out ? step_.works_in_place : !overlap(operand, out);
   }
 
   // py::array's constructor would allocate two vectors first.
@@ -116,10 +126,10 @@ class RecordedCall {
 
   py::dtype dtype_;
   std::vector<Py_intptr_t> shape_;
+  Step step_;
   std::vector<Run> runs_;
   std::uint64_t coefficients_ = 0;
-  std::vector<py::object> table_plans_;
-  std::vector<py::object> other_plans_;
+  std::vector<py::object> plans_;
 };
 
 }  // namespace ringmill::bindings

@@ -1,10 +1,14 @@
 target_sources(ringmill_kernels PRIVATE
   auxiliary_primes.cpp
+  automorphism.cpp
+  basis_change.cpp
   convolution.cpp
-  elementwise.cpp
+  digits.cpp
   kernel_set.cpp
   plan.cpp
   prime_transform.cpp
   primes.cpp
   residues.cpp
-  schedule.cpp)
+  row_arithmetic.cpp
+  schedule.cpp
+  transform_plan.cpp)

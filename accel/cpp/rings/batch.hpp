@@ -13,12 +13,26 @@ constexpr size_t kMaxAxes = 32;
 
 class KeptSpectra;
 
+// What an array holds for one row of a batch.
+struct RowForm {
+  size_t length;
+  size_t parts = 0;          // limbs or digits, along one more axis; zero if there is no such axis
+  bool is_spectrum = false;  // if so, it has at least `length` 64-bit words
+};
+
+struct RowForms {
+  RowForm a;
+  RowForm b;  // an operation with one operand is given it twice
+  RowForm result;
+};
+
 // The coefficients of a row are adjacent, and need not be aligned.
 struct Operand {
   const std::byte* data = nullptr;
   IntegerType type{};
-  std::ptrdiff_t term_stride = 0;
-  KeptSpectra* kept = nullptr;  // if its spectra outlive the call
+  std::ptrdiff_t term_stride = 0;  // or from one limb to the next, for a plan that takes them all
+  bool is_spectrum = false;        // unscaled, and not a row of coefficients
+  KeptSpectra* kept = nullptr;     // if its spectra outlive the call
 };
 
 // Strides are in bytes, and zero where an operand is broadcast.
@@ -55,10 +69,25 @@ struct Batch {
   Operand a;
   Operand b;
   size_t terms = 1;   // each result of a product is a sum of this many
-  size_t length = 0;  // of an operand's row
+  size_t length = 0;  // the coefficients of one row, as a measure of its work
   std::byte* result = nullptr;
   size_t result_bytes = 0;  // of a coefficient
+  std::ptrdiff_t result_part_stride = 0;
   Axes axes;
+
+  void take_forms(const RowForms& forms) {
+    length = forms.result.is_spectrum ? forms.a.length : forms.result.length;
+    a.is_spectrum = forms.a.is_spectrum;
+    b.is_spectrum = forms.b.is_spectrum;
+  }
+
+  size_t rows() const {
+    size_t count = 1;
+    for (const Axis& axis : axes) {
+      count *= axis.extent;
+    }
+    return count;
+  }
 
   void add_axis(const Axis& axis) {
     if (axis.extent != 1) {

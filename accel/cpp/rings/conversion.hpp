@@ -63,6 +63,39 @@ class Conversion {
     }
   }
 
+  static void add_multiples(const Tables& tables, const EncodedFactor* weights,
+                            const std::byte* rows, size_t count, uint64_t bias, std::byte* x,
+                            bool add) {
+    constexpr size_t kSums = 4;  // which hide each other's latency
+    const F field(tables);
+    const size_t end = tables.n * sizeof(Lane);
+    for (size_t at = 0; at < end; at += kSums * kBytes) {
+      Vector sums[kSums];
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kSums; ++i) {
+        sums[i] = L::splat(bias);
+        if (add) {
+          sums[i] = field.add(sums[i], field.reduce(L::load(x + at + i * kBytes)));
+        }
+      }
+      for (size_t row = 0; row < count; ++row) {
+        const auto weight = F::broadcast(weights[row]);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < kSums; ++i) {
+          Vector residue = L::load(rows + row * end + at + i * kBytes);
+          if constexpr (F::kArithmetic == Arithmetic::kDouble) {
+            residue = L::of_integer(residue);
+          }
+          sums[i] = field.add(field.reduce(sums[i]), field.multiply(residue, weight));
+        }
+      }
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kSums; ++i) {
+        L::store(x + at + i * kBytes, sums[i]);
+      }
+    }
+  }
+
   static void store(const Tables& tables, std::byte* x, std::byte* target, size_t bytes) {
     const F field(tables);
     const size_t n = tables.n;

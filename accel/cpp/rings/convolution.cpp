@@ -22,7 +22,7 @@ size_t transform_size(size_t n, Wrap wrap) {
 
 // The shape in which q can do the transform itself, stopping at pairs if it must.
 std::optional<TransformShape> shape_for(uint64_t q, TransformShape shape) {
-  shape.incomplete = shape.n >= 4 && (q - 1) % shape.root_order() != 0;
+  shape.incomplete = shape.n >= 4 && !shape.is_in_parts() && (q - 1) % shape.root_order() != 0;
   if ((q - 1) % shape.root_order() != 0 || !is_prime(q)) {
     return std::nullopt;
   }
@@ -87,6 +87,15 @@ void Convolution::to_spectrum(const std::byte* source, IntegerType type, bool sc
                        std::exchange(prefetch, {}));
     spectrum += transform->polynomial_bytes();
   }
+}
+
+const std::byte* Convolution::scaled_copy(const std::byte* spectrum, std::byte* target) const {
+  size_t at = 0;
+  for (const auto& transform : transforms_) {
+    transform->scale_for_convolution(spectrum + at, target + at);
+    at += transform->polynomial_bytes();
+  }
+  return target;
 }
 
 void Convolution::multiply(const std::byte* a, const std::byte* b, std::byte* sum, bool add) const {

@@ -34,6 +34,8 @@ class Convolution {
   // Exactly one operand of each product must be `scaled`.
   void to_spectrum(const std::byte* source, IntegerType type, bool scaled, std::byte* spectrum,
                    uint64_t* scratch) const;
+  // Returns `target`, having made it the scaled form of a spectrum that is not.
+  const std::byte* scaled_copy(const std::byte* spectrum, std::byte* target) const;
   void multiply(const std::byte* a, const std::byte* b, std::byte* sum, bool add) const;
   // Overwrites the spectrum.
   void from_spectrum(std::byte* spectrum, std::byte* target, size_t bytes, uint64_t* scratch) const;

@@ -1,43 +1,61 @@
-// The operations that take each coefficient alone, and so need no tables.
+// RowArithmetic on batches, and the sum of any number of rows.
 #pragma once
 
-#include "rings/batch.hpp"
-#include "rings/computation.hpp"
-#include "rings/kernel_set.hpp"
-#include "rings/modulus.hpp"
+#include <cstring>
+
+#include "rings/plan.hpp"
+#include "rings/row_arithmetic.hpp"
 
 namespace ringmill::rings {
 
-enum class Elementwise : unsigned char { kReduce, kAdd, kSubtract, kCenter, kNegate, kCount };
+class ElementwisePlan final : public Plan {
+  using Operation = RowArithmetic::Operation;
 
-// The constants for rows of one length modulo one q, which take longer to find than a row takes.
-// Never changes once built.
-class ElementwisePlan {
  public:
-  using Code = Elementwise;
+  // It follows RowArithmetic's own operations.
+  static constexpr int kSum = static_cast<int>(Operation::kScale) + 1;
 
-  // A q of zero stands for 2^64.
-  ElementwisePlan(const KernelSet& set, uint64_t q, size_t length);
+  explicit ElementwisePlan(const RowArithmetic& arithmetic) : arithmetic_(arithmetic) {}
 
-  size_t operand_size() const { return length_; }
-  size_t result_size() const { return length_; }
+  size_t table_bytes() const override { return sizeof *this; }
 
-  void run(Elementwise operation, const Batch& batch, size_t begin, size_t end,
-           Progress& progress) const;
+  RowForms forms(int operation) const override {
+    require(0 <= operation && operation <= kSum, "there is no such code");
+    const RowForm row{arithmetic_.length()};
+    return {row, row, row};
+  }
 
  private:
-  [[gnu::noinline]] void encode_for(const Kernels& kernels);
-  [[gnu::noinline]] void run_in_lanes(Elementwise operation, const Batch& batch, size_t begin,
-                                      size_t end, Computation&& computation) const;
-  void run_in_words(Elementwise operation, const Batch& batch, size_t begin, size_t end,
-                    Progress& progress) const;
+  size_t compute(int operation, const Rows& rows) const override {
+    const Batch& batch = rows.batch;
+    rows.for_each([&](const RowCursor& row) {
+      const Target target{row.result, batch.result_bytes};
+      if (operation == kSum) {
+        sum({row.a, batch.a.type}, target, rows);
+      } else {
+        arithmetic_.apply(static_cast<Operation>(operation), {row.a, batch.a.type},
+                          {row.b, batch.b.type}, target);
+      }
+    });
+    return 0;
+  }
 
-  size_t length_;
-  Modulus modulus_;
-  const Kernels* kernels_ = nullptr;  // null if no lanes hold this modulus
-  Tables tables_{};
-  Scale one_{};
-  Scale minus_one_{};
+  void sum(Coefficients term, Target target, const Rows& rows) const {
+    const Batch& batch = rows.batch;
+    if (batch.terms == 0) {
+      std::memset(target.data, 0, batch.length * target.bytes);
+    } else if (batch.terms == 1) {
+      arithmetic_.apply(Operation::kReduce, term, target);
+    }
+    Coefficients total = term;
+    for (size_t i = 1; i < batch.terms; ++i, total = target.written()) {
+      term.data += batch.a.term_stride;
+      arithmetic_.apply(Operation::kAdd, total, term, target);
+      rows.computation.count(work_of_row(batch.length));
+    }
+  }
+
+  RowArithmetic arithmetic_;
 };
 
 }  // namespace ringmill::rings

@@ -33,7 +33,8 @@ class Encoding {
     return plain ? 1 : limb_radix_;
   }
 
-  Tables tables_without_twiddles(size_t n, int layers, bool incomplete = false) const {
+  Tables tables_without_twiddles(size_t n, int layers = 0, bool incomplete = false,
+                                 bool is_part = false) const {
     Tables tables{};
     tables.n = n;
     tables.layers = layers;
@@ -41,9 +42,16 @@ class Encoding {
     tables.q = modulus_.value();
     tables.q_inverse = q_inverse_;
     tables.reciprocal = reciprocal();
-    tables.splits_on_load = can_split_on_load(arithmetic_) && layers > 0;
+    tables.splits_on_load = can_split_on_load(arithmetic_) && layers > 0 && !is_part;
     plan_reductions(arithmetic_, sums_products_, tables);
     return tables;
+  }
+
+  uint64_t lane(uint64_t x) const {
+    if (arithmetic_ == Arithmetic::kDouble) {
+      return bits_of(centered_double(x));
+    }
+    return is_signed() ? modulus_.centered(x) : x;
   }
 
   // If w * R = k * q + r, then the quotient k is -r / q modulo R: no division is needed.
@@ -116,13 +124,6 @@ class Encoding {
 
   double centered_double(uint64_t x) const {
     return static_cast<double>(static_cast<std::int64_t>(modulus_.centered(x)));
-  }
-
-  uint64_t lane(uint64_t x) const {
-    if (arithmetic_ == Arithmetic::kDouble) {
-      return bits_of(centered_double(x));
-    }
-    return is_signed() ? modulus_.centered(x) : x;
   }
 
   uint64_t repeated(uint64_t x) const {

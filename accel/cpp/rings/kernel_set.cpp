@@ -1,5 +1,6 @@
 #include "rings/kernel_set.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace ringmill::rings {
@@ -30,12 +31,20 @@ bool holds_modulus(Arithmetic arithmetic, uint64_t q) {
 }  // namespace
 
 const Kernels& choose_kernels(const KernelSet& set, uint64_t q, size_t n) {
+  return choose_kernels(set, q, q, n);
+}
+
+const Kernels& choose_word_kernels(const KernelSet& set, uint64_t q, size_t n) {
+  return choose_kernels(set, q, std::max(q, uint64_t{1} << 61), n);
+}
+
+const Kernels& choose_kernels(const KernelSet& set, uint64_t least, uint64_t most, size_t n) {
   const Kernels* best = nullptr;
   for (const KernelSet* link = &set; link != nullptr; link = link->fallback) {
     for (size_t i = 0; i < link->own.count; ++i) {
       const Kernels& kernels = link->own.first[i];
       if ((best == nullptr || kernels.cost < best->cost) && n >= kernels.min_size &&
-          holds_modulus(kernels.arithmetic, q)) {
+          holds_modulus(kernels.arithmetic, least) && holds_modulus(kernels.arithmetic, most)) {
         best = &kernels;
       }
     }

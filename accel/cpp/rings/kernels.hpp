@@ -36,7 +36,8 @@ enum class Arithmetic : unsigned char {
   return arithmetic != Arithmetic::kMontgomery16 && arithmetic != Arithmetic::kDouble;
 }
 
-constexpr int kMaxLayers = 18;
+constexpr int kMaxLayers = 18;  // a longer transform is done in parts
+constexpr size_t kTwistBlock = 256;
 constexpr int kMaxLimbs = 4;  // of 16 bits, in a 64-bit coefficient
 
 // A constant factor as two lanes: the factor, and what lets a product with it be reduced quickly.
@@ -67,11 +68,14 @@ struct Twiddles {
   const EncodedFactor* by_node;  // for butterflies between whole vectors
   const std::byte* by_lane;      // vectors of values and of companions, for the layers after those
   Schedule schedule;
+  // For each part with the point t: t^i for i < kTwistBlock, as `by_lane`, then t^(i * kTwistBlock)
+  // for each block, as `by_node`. The inverse transform has the powers of 1 / t.
+  const std::byte* twists;
 };
 
 struct Tables {
   size_t n;
-  int layers;       // log2(n), or one fewer if `incomplete`
+  int layers;       // log2(n), one fewer if `incomplete`, or only those that lead to the parts
   bool incomplete;  // the transform stops at residues modulo x^2 - r, as in ML-KEM
   bool reduce_before_product;
   bool reduce_sum_of_products;
@@ -84,6 +88,30 @@ struct Tables {
   Twiddles forward;
   Twiddles inverse;
   const std::byte* pair_roots;  // each r, laid out as `by_lane`
+  const Tables* part;           // the cyclic transform that ends a long one; otherwise null
+};
+
+[[gnu::always_inline]] constexpr size_t twist_bytes(size_t part_size, size_t lane_bytes) {
+  return 2 * kTwistBlock * lane_bytes + part_size / kTwistBlock * sizeof(EncodedFactor);
+}
+
+// (a ^ a_flip) + (b ^ b_flip) + bias modulo q, for any words a and b. Needs 2^37 < q < 2^62.
+struct WordSum {
+  uint64_t q;
+  uint64_t a_flip;
+  uint64_t b_flip;
+  uint64_t bias;        // below q
+  uint64_t reciprocal;  // 2^(34 + shift) / q, rounded down, which is below 2^32
+  int shift;            // the bit length of q, less three
+};
+
+// These take a caller's 64-bit integers to residues in one pass. n is a multiple of the width.
+struct WordKernels {
+  // Leaves b out if it is null. The target may be either operand.
+  void (*add)(const WordSum&, const std::byte* a, const std::byte* b, std::byte* target, size_t n);
+  // Takes a[places[i]] alone. The places for one vector must lie within one vector of a.
+  void (*gather)(const WordSum&, const std::byte* a, const std::uint32_t* places, std::byte* target,
+                 size_t n);
 };
 
 // A caller's row that will be needed next. A transform fetches it into the cache bit by bit, so
@@ -118,10 +146,16 @@ struct Kernels {
   void (*multiply)(const Tables&, const std::byte* a, const std::byte* b, std::byte* sum, bool add);
   // x += y, for two polynomials as `load` gives them.
   void (*add)(const Tables&, std::byte* x, const std::byte* y);
+  // x += bias + the sum of weights[i] * rows[i], where x is as `load` gives it, or is taken as zero
+  // unless `add`. A row is n lanes of residues, modulo anything that this arithmetic holds, and n
+  // is a multiple of four vectors.
+  void (*add_multiples)(const Tables&, const EncodedFactor* weights, const std::byte* rows,
+                        size_t count, uint64_t bias, std::byte* x, bool add);
   void (*to_lane_order)(const Tables&, std::byte* x);
   void (*from_lane_order)(const Tables&, std::byte* x);
   // The shuffles that two vectors have been through when lanes `distance` apart meet.
   void (*shuffle_until)(size_t distance, std::byte* two_vectors);
+  WordKernels words;  // only for Arithmetic::kHarvey64
 };
 
 // All that one instruction set has.

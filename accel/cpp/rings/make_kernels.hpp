@@ -8,8 +8,18 @@
 #include "rings/fields/montgomery16.hpp"
 #include "rings/fields/signed32.hpp"
 #include "rings/transform.hpp"
+#include "rings/word_sums.hpp"
 
 namespace ringmill::rings {
+
+template <class F>
+constexpr WordKernels make_word_kernels() {
+  if constexpr (F::kArithmetic == Arithmetic::kHarvey64) {
+    return {WordSums<typename F::Lanes>::add, WordSums<typename F::Lanes>::gather};
+  } else {
+    return {};
+  }
+}
 
 template <class F>
 constexpr Kernels make_kernels(int cost) {
@@ -27,9 +37,11 @@ constexpr Kernels make_kernels(int cost) {
           Transform<F>::inverse,
           Transform<F>::multiply,
           Conversion<F>::add,
+          Conversion<F>::add_multiples,
           Transform<F>::to_lane_order,
           Transform<F>::from_lane_order,
-          Transform<F>::shuffle_until};
+          Transform<F>::shuffle_until,
+          make_word_kernels<F>()};
 }
 
 }  // namespace ringmill::rings

@@ -30,13 +30,12 @@ class Modulus {
   uint64_t reciprocal() const { return reciprocal_; }
 
   // Returns x mod q, given x * 2^shift(). Needs x < q * 2^64 and q not a power of two.
-  // This is the division by a reciprocal of Möller and Granlund, without the quotient.
-  uint64_t reduce_shifted(Wide x) const {
-    const Wide estimate = wide_product(reciprocal_, x.high) + x;
-    uint64_t r = x.low - (estimate.high + 1) * divisor_;
-    r += divisor_ & mask_if(r > estimate.low);
-    r -= divisor_ & mask_if(r >= divisor_);
-    return r >> shift_;
+  uint64_t reduce_shifted(Wide x) const { return divide_shifted(x).low >> shift_; }
+
+  // Returns (a * b + c) / q, rounded down. Needs b, c < q < 2^64.
+  uint64_t quotient(uint64_t a, uint64_t b, uint64_t c) const {
+    const Wide x = wide_product(a, b << shift_) + Wide{0, c << shift_};
+    return is_power_of_two() ? (x.high << 1) | (x.low >> 63) : divide_shifted(x).high;
   }
 
   // Needs b < q; a may be any word.
@@ -81,6 +80,16 @@ class Modulus {
   uint64_t inverse(uint64_t a) const { return power(a, q_ - 2); }
 
  private:
+  // The quotient and the remainder by divisor_, after Möller and Granlund.
+  Wide divide_shifted(Wide x) const {
+    const Wide estimate = wide_product(reciprocal_, x.high) + x;
+    uint64_t r = x.low - (estimate.high + 1) * divisor_;
+    const uint64_t too_large = mask_if(r > estimate.low);
+    r += divisor_ & too_large;
+    const uint64_t too_small = mask_if(r >= divisor_);
+    return {estimate.high + 1 + too_large - too_small, r - (divisor_ & too_small)};
+  }
+
   // (2^128 - 1) / divisor - 2^64 by long division, as 32-bit targets have no wider type.
   static uint64_t reciprocal_of(uint64_t divisor) {
     uint64_t remainder = ~divisor;

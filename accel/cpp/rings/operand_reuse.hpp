@@ -24,14 +24,15 @@ inline bool worth_caching(const Batch& batch, const Operand& operand, size_t row
   constexpr uint64_t kMaxGrowth = 4;
   const uint64_t bytes = uint64_t{rows} * batch.terms * spectrum_bytes;
   const bool compact = spectrum_bytes <= kMaxGrowth * batch.length * operand.type.bytes;
-  return operand.kept == nullptr &&
+  return operand.kept == nullptr && !operand.is_spectrum &&
          (bytes <= kAlwaysKeptBytes || (compact && bytes <= SIZE_MAX / 4));
 }
 
 // Orders the axes so that little is kept: first those along which both operands move, then those
 // of a alone, then those of b alone. One row of a then serves a whole sweep of b's own axes.
 // Products commute, so b is made the operand with the shorter sweep. With spectra from other calls,
-// b must be the operand that those calls scaled.
+// b must be the operand that those calls scaled. A prepared operand costs nothing to keep, so it
+// is b too.
 inline Reuse arrange_for_reuse(Batch& batch, size_t spectrum_bytes) {
   Axis* const first = batch.axes.begin();
   Axis* const last = batch.axes.end();
@@ -44,7 +45,8 @@ inline Reuse arrange_for_reuse(Batch& batch, size_t spectrum_bytes) {
   std::array<size_t, 3> sweeps{1, 1, 1};
   std::for_each(first, last, [&](const Axis& axis) { sweeps[rank(axis)] *= axis.extent; });
   const bool b_is_longer = batch.b.kept == nullptr && sweeps[2] > sweeps[1];
-  if (batch.a.kept != nullptr ? batch.a.kept->scaled() : b_is_longer) {
+  const bool a_is_better = batch.a.kept != nullptr ? batch.a.kept->scaled() : b_is_longer;
+  if (!batch.b.is_spectrum && (batch.a.is_spectrum || a_is_better)) {
     std::swap(sweeps[1], sweeps[2]);
     std::swap(batch.a, batch.b);
     std::for_each(first, last, [](Axis& axis) { std::swap(axis.a_stride, axis.b_stride); });

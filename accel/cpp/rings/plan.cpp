@@ -1,81 +1,119 @@
 #include "rings/plan.hpp"
 
-#include <stdexcept>
+#include <vector>
 
-#include "rings/direct.hpp"
-#include "rings/pointwise.hpp"
-#include "rings/products.hpp"
+#include "rings/automorphism.hpp"
+#include "rings/basis_change.hpp"
+#include "rings/digits.hpp"
+#include "rings/elementwise.hpp"
+#include "rings/shift.hpp"
+#include "rings/transform_plan.hpp"
 
 namespace ringmill::rings {
 namespace {
 
-std::shared_ptr<const PrimeTransform> transform_of(const KernelSet& set, const RingParameters& ring,
-                                                   Progress& progress) {
-  if (ring.root == 0) {
-    return nullptr;
+enum class Kind : unsigned char {
+  kTransform,
+  kElementwise,
+  kShift,
+  kAutomorphism,
+  kDigits,
+  kBasisChange,
+  kCount,
+};
+
+constexpr size_t kMaxN = size_t{1} << 24;
+constexpr size_t kMaxParts = 1024;
+
+// The checks only keep the kernels inside their arrays.
+class Description {
+ public:
+  Description(const uint64_t* words, size_t count) : next_(words), end_(words + count) {}
+
+  uint64_t word() {
+    require(next_ != end_, "the description ends early");
+    return *next_++;
   }
-  TransformShape shape{ring.n, ring.wrap == Wrap::kCyclic, false, ring.natural_order};
-  shape.incomplete = (ring.q - 1) % shape.root_order() != 0;
-  return std::make_shared<PrimeTransform>(set, shape, ring.q, ring.root, 1, progress);
+  bool flag() { return word() != 0; }
+  size_t number(size_t least, size_t most) {
+    const uint64_t value = word();
+    require(least <= value && value <= most, "a size is out of range");
+    return value;
+  }
+  size_t length() { return number(1, SIZE_MAX / 32); }
+  uint64_t modulus() {
+    const uint64_t q = word();
+    require(q != 1, "there is no such modulus");
+    return q;
+  }
+  template <class Enum>
+  Enum code() {
+    return decode<Enum>(word());
+  }
+  template <class Read>
+  auto list(const Read& read) {
+    std::vector<decltype(read())> items(number(0, kMaxParts));
+    std::generate(items.begin(), items.end(), read);
+    return items;
+  }
+
+ private:
+  const uint64_t* next_;
+  const uint64_t* end_;
+};
+
+BasisChange read_basis_change(Description& in) {
+  const auto load = [&] { return BasisChange::Load{in.number(0, kMaxParts), in.word()}; };
+  const auto stage = [&] {
+    return BasisChange::Stage{in.modulus(), in.flag(), in.word(), in.list(load),
+                              in.list([&] { return in.word(); })};
+  };
+  return {in.length(), in.number(0, kMaxParts), in.number(0, kMaxParts), in.number(0, kMaxParts),
+          in.list(stage)};
+}
+
+// Braces read their words in order, which the arguments of a call need not.
+[[gnu::noinline]] std::unique_ptr<Plan> build(const KernelSet& set, Description& in,
+                                              Progress& progress) {
+  switch (in.code<Kind>()) {
+    case Kind::kTransform: {
+      const RingParameters ring{in.number(1, kMaxN), in.modulus(), in.code<Wrap>(), in.word(),
+                                in.flag()};
+      return std::make_unique<TransformPlan>(set, ring, progress);
+    }
+    case Kind::kElementwise:
+      return std::make_unique<ElementwisePlan>(
+          RowArithmetic{set, in.length(), in.modulus(), in.word()});
+    case Kind::kShift: {
+      const RowArithmetic arithmetic{set, in.length(), in.modulus()};
+      return std::make_unique<ShiftPlan>(arithmetic, in.flag());
+    }
+    case Kind::kAutomorphism: {
+      const Automorphism map{in.number(1, kMaxN),
+                             in.flag(),
+                             in.word(),
+                             in.code<Domain>(),
+                             in.word(),
+                             in.flag(),
+                             in.list([&] { return in.modulus(); })};
+      return std::make_unique<AutomorphismPlan>(set, map, progress);
+    }
+    case Kind::kDigits: {
+      const RowArithmetic arithmetic{set, in.length(), in.modulus()};
+      return std::make_unique<DigitsPlan>(arithmetic, in.number(1, 64));
+    }
+    default:
+      return std::make_unique<BasisChangePlan>(set, read_basis_change(in));
+  }
 }
 
 }  // namespace
 
-Plan::Plan(const KernelSet& set, const RingParameters& ring, Progress& progress)
-    : Plan(set, ring, Computation(progress)) {}
-
-Plan::Plan(const KernelSet& set, const RingParameters& ring, Computation&& computation)
-    : n_(ring.n),
-      modulus_(ring.q),
-      transform_(transform_of(set, ring, computation)),
-      convolution_(set, ring.n, modulus_, ring.wrap, transform_, computation) {}
-
-size_t Plan::table_bytes() const {
-  return sizeof *this + convolution_.table_bytes() + (transform_ ? transform_->table_bytes() : 0);
-}
-
-size_t Plan::run(Operation operation, const Batch& batch, size_t begin, size_t end,
-                 Progress& progress) const {
-  if (begin >= end) {
-    return 0;
-  }
+std::unique_ptr<Plan> make_plan(const KernelSet& set, const uint64_t* words, size_t count,
+                                Progress& progress) {
+  Description description(words, count);
   Computation computation(progress);
-  if (operation == Operation::kMultiply && convolution_.is_direct()) {
-    const DirectSteps steps(convolution_.first_transform(), n_);
-    return Products(steps, modulus_, batch, computation).run(begin, end);
-  }
-  if (operation == Operation::kMultiply) {
-    return Products(convolution_, modulus_, batch, computation).run(begin, end);
-  }
-  if (!transform_) {
-    throw std::invalid_argument("this ring has no transform");
-  }
-  if (operation == Operation::kPointwise) {
-    const PointwiseSteps steps(*transform_, n_);
-    return Products(steps, modulus_, batch, computation).run(begin, end);
-  }
-  transform_rows(operation == Operation::kNtt, batch, begin, end, computation);
-  return end - begin;
-}
-
-void Plan::transform_rows(bool forward, const Batch& batch, size_t begin, size_t end,
-                          Computation& computation) const {
-  Scratch memory(transform_->polynomial_bytes());
-  std::byte* const x = memory.data();
-  RowCursor cursor(batch, begin);
-  for (size_t row = begin; row < end; ++row, cursor.advance()) {
-    const Prefetch prefetch = row_after(cursor.a, n_, batch.a.type.bytes);
-    if (forward) {
-      transform_->forward(cursor.a, batch.a.type, Scaling::kNone, x, prefetch);
-      transform_->from_lane_order(x);
-    } else {
-      transform_->load(cursor.a, batch.a.type, Scaling::kForInverse, x);
-      transform_->to_lane_order(x);
-      transform_->inverse(x, prefetch);
-    }
-    transform_->store(x, cursor.result, batch.result_bytes);
-    computation.count(work_of_row(n_));
-  }
+  return build(set, description, computation);
 }
 
 }  // namespace ringmill::rings

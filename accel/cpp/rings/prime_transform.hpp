@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "progress.hpp"
@@ -16,7 +17,9 @@ struct TransformShape {
   bool cyclic;
   bool incomplete = false;
   bool natural_order = false;  // of the values that a caller sees; otherwise bit-reversed
+  bool is_part = false;        // of a long transform, which is never incomplete
 
+  bool is_in_parts() const { return n >> kMaxLayers > 1; }
   uint64_t root_order() const { return (cyclic ? n : 2 * n) / (incomplete ? 2 : 1); }
 };
 
@@ -33,6 +36,8 @@ inline Prefetch row_after(const std::byte* row, size_t n, size_t coefficient_byt
   return {reinterpret_cast<std::uintptr_t>(row) + n * coefficient_bytes, coefficient_bytes};
 }
 
+class Encoding;
+
 class PrimeTransform {
  public:
   // `root` has the order that the shape names. Convolutions come out multiplied by `factor`.
@@ -41,7 +46,8 @@ class PrimeTransform {
 
   size_t polynomial_bytes() const { return tables_.n * kernels_->lane_bytes; }
   size_t table_bytes() const {
-    return sizeof *this + storage_.size() + swaps_.capacity() * sizeof(Swap);
+    const size_t of_part = part_ ? sizeof *this + part_->storage_.size() : 0;
+    return sizeof *this + storage_.size() + swaps_.capacity() * sizeof(Swap) + of_part;
   }
 
   void load(const std::byte* source, IntegerType type, Scaling scaling, std::byte* x) const {
@@ -64,6 +70,8 @@ class PrimeTransform {
   void multiply(const std::byte* a, const std::byte* b, std::byte* sum, bool add) const {
     kernels_->multiply(tables_, a, b, sum, add);
   }
+  // Takes what `forward` gave with no scaling.
+  void scale_for_convolution(const std::byte* spectrum, std::byte* target) const;
 
   // From and to the order that a caller sees.
   void to_lane_order(std::byte* x) const;
@@ -72,6 +80,10 @@ class PrimeTransform {
   bool incomplete() const { return tables_.incomplete; }
 
  private:
+  void write_twiddles(const Encoding& encoding, TransformShape shape, uint64_t root,
+                      Progress& progress);
+  void write_parts(const KernelSet& set, const Encoding& encoding, TransformShape shape,
+                   uint64_t root, Progress& progress);
   void reorder(std::byte* x) const;
 
   const Kernels* kernels_;
@@ -79,7 +91,9 @@ class PrimeTransform {
   std::array<Scale, 4> scales_{};
   std::array<Scale, 4> lower_scales_{};  // those times the first twiddle
   AlignedBytes storage_;
-  std::vector<Swap> swaps_;  // between the bit-reversed order and the caller's
+  bool natural_order_;
+  std::vector<Swap> swaps_;  // that lead to that order, unless the transform is long
+  std::unique_ptr<const PrimeTransform> part_;
 };
 
 }  // namespace ringmill::rings

@@ -25,7 +25,7 @@ class Products {
         reuse_(arrange_for_reuse(batch_, steps.spectrum_bytes())),
         bytes_((steps.spectrum_bytes() + 7) / 8 * 8),
         sources_(reuse_.a_rows + reuse_.b_rows),
-        memory_((spectra_for(reuse_.a_rows) + spectra_for(reuse_.b_rows)) * bytes_ +
+        memory_(uint64_t{spectra_for(reuse_.a_rows) + spectra_for(reuse_.b_rows)} * bytes_ +
                 (sums_in_place() ? 0 : bytes_) + steps.scratch_words() * sizeof(uint64_t)),
         a_spectra_(memory_.data()),
         b_spectra_(a_spectra_ + spectra_for(reuse_.a_rows) * bytes_),
@@ -57,7 +57,8 @@ class Products {
  private:
   // One row's terms, and where their spectra are or will be.
   struct Row {
-    Operand terms;
+    const Operand& terms;
+    const std::byte* data;
     std::byte* spectra;
     size_t spectrum_stride;  // zero if each overwrites the last
     bool ready;
@@ -69,13 +70,15 @@ class Products {
   Row row_of(const Operand& operand, const std::byte* data, bool kept, size_t slot,
              std::byte* spectra) {
     const bool ready = kept && std::exchange(sources_[slot], data) == data;
-    return {
-        {data, operand.type, operand.term_stride, operand.kept}, spectra, kept ? bytes_ : 0, ready};
+    return {operand, data, spectra, kept ? bytes_ : 0, ready};
   }
 
   const std::byte* spectrum(const Row& row, size_t term, bool scaled) {
     const std::byte* const source =
-        row.terms.data + static_cast<std::ptrdiff_t>(term) * row.terms.term_stride;
+        row.data + static_cast<std::ptrdiff_t>(term) * row.terms.term_stride;
+    if (row.terms.is_spectrum) {
+      return scaled ? steps_.scaled_copy(source, row.spectra) : source;
+    }
     const auto transform = [&](std::byte* target) {
       steps_.to_spectrum(source, row.terms.type, scaled, target, scratch_);
       ++prepared_;
@@ -92,10 +95,11 @@ class Products {
 
   void sum_terms(const Row& a, const Row& b, size_t first, size_t last, std::byte* target,
                  size_t bytes) {
+    const bool scales_a = batch_.b.is_spectrum;
     for (size_t term = first; term < last; ++term) {
-      const std::byte* const left = spectrum(a, term, false);
+      const std::byte* const left = spectrum(a, term, scales_a);
       computation_.count(work_);
-      steps_.multiply(left, spectrum(b, term, true), sum_, term > first);
+      steps_.multiply(left, spectrum(b, term, !scales_a), sum_, term > first);
       computation_.count(work_);
     }
     steps_.from_spectrum(sum_, target, bytes, scratch_);

@@ -14,6 +14,11 @@ class SingleTransformSteps {
   static size_t scratch_words() { return 0; }
   static size_t capacity() { return SIZE_MAX; }
 
+  const std::byte* scaled_copy(const std::byte* spectrum, std::byte* target) const {
+    transform_.scale_for_convolution(spectrum, target);
+    return target;
+  }
+
   void multiply(const std::byte* a, const std::byte* b, std::byte* sum, bool add) const {
     transform_.multiply(a, b, sum, add);
   }

@@ -3,6 +3,9 @@
 // Layer i of the forward transform splits each factor of degree n / 2^i in two. The wide layers go
 // two to a pass over memory. The narrow ones are done on a block of vectors held in registers,
 // with shuffles once the two ends of a butterfly lie in one vector.
+//
+// A long transform stops at factors x^m - t^m, its parts. Putting t * x for x, a twist, makes each
+// of them x^m - 1, so one short table serves them all, and it stays in the cache with its part.
 #pragma once
 
 #include "rings/fields/field.hpp"
@@ -29,14 +32,21 @@ class Transform {
   static constexpr size_t kMinSize = kBlock * kWidth;
 
   static void forward(const Tables& tables, std::byte* x, Prefetch prefetch) {
-    if (splits_on_load(tables) && wide_layers(tables) > 0) {
-      forward_parts(tables, x, 1, 2, 2, prefetch);
+    if (tables.part != nullptr) {
+      const int layer = splits_on_load(tables) ? 1 : 0;
+      in_parts<true>(tables, x, layer, size_t{1} << layer, size_t{1} << layer);
+    } else if (splits_on_load(tables) && wide_layers(tables) > 0) {
+      forward_nodes(tables, x, 1, 2, 2, prefetch);
     } else {
-      forward_parts(tables, x, 0, 1, 1, prefetch);
+      forward_nodes(tables, x, 0, 1, 1, prefetch);
     }
   }
   static void inverse(const Tables& tables, std::byte* x, Prefetch prefetch) {
-    inverse_part(tables, x, 0, 1, prefetch);
+    if (tables.part != nullptr) {
+      in_parts<false>(tables, x, 0, 1, 1);
+    } else {
+      inverse_node(tables, x, 0, 1, prefetch);
+    }
   }
 
   // Takes the ranges that `forward` or a load gives, and gives the range that `inverse` takes.
@@ -334,19 +344,62 @@ class Transform {
     }
   }
 
+  // Takes any values, and gives the range that a load or a product does.
+  template <bool Forward>
+  static void twist(const Tables& tables, std::byte* x, size_t part) {
+    constexpr size_t kBlockBytes = kTwistBlock / kWidth * kBytes;
+    const F field(tables);
+    const size_t size = tables.part->n;
+    const std::byte* const lanes = (Forward ? tables.forward : tables.inverse).twists +
+                                   part * twist_bytes(size, kBytes / kWidth);
+    const auto* const by_block = reinterpret_cast<const EncodedFactor*>(lanes + 2 * kBlockBytes);
+    for (size_t block = 0; block < size / kTwistBlock; ++block, x += kBlockBytes) {
+      const Factor factor = F::broadcast(by_block[block]);
+      for (size_t at = 0; at < kBlockBytes; at += kBytes) {
+        const Vector partly = field.multiply(L::load(x + at), factor);
+        const Vector value = field.multiply(partly, F::load_factors(lanes + 2 * at));
+        L::store(x + at, F::kSigned && !Forward ? field.reduce(value) : value);
+      }
+    }
+  }
+
   // NOLINTBEGIN(misc-no-recursion): the depth is at most the number of layers.
-  static void forward_parts(const Tables& tables, std::byte* x, int layer, size_t first,
+  // A long transform from `layer` on, under each of `nodes` nodes from `first`.
+  template <bool Forward>
+  static void in_parts(const Tables& tables, std::byte* x, int layer, size_t first, size_t nodes) {
+    const int step = tables.layers - layer > 1 ? 2 : 1;
+    const auto split = step == 2 ? pass<Forward, 4> : pass<Forward, 2>;
+    for (size_t node = first; node < first + nodes; ++node, x += size_in_bytes(tables) >> layer) {
+      if (layer < tables.layers) {
+        if (Forward) {
+          split(tables, x, layer, node, 1);
+        }
+        in_parts<Forward>(tables, x, layer + step, node << step, size_t{1} << step);
+        if (!Forward) {
+          split(tables, x, layer, node, 1);
+        }
+      } else if (Forward) {
+        twist<true>(tables, x, node - (size_t{1} << layer));
+        forward_nodes(*tables.part, x, 0, 1, 1, {});
+      } else {
+        inverse_node(*tables.part, x, 0, 1, {});
+        twist<false>(tables, x, node - (size_t{1} << layer));
+      }
+    }
+  }
+
+  static void forward_nodes(const Tables& tables, std::byte* x, int layer, size_t first,
                             size_t nodes, Prefetch prefetch) {
     const size_t bytes = size_in_bytes(tables) >> layer;
     if (nodes > 1 && nodes * bytes > kCachedBytes) {
       for (size_t i = 0; i < nodes; ++i) {
-        forward_parts(tables, x + i * bytes, layer, first + i, 1, prefetch);
+        forward_nodes(tables, x + i * bytes, layer, first + i, 1, prefetch);
       }
       return;
     }
     if (bytes > kCachedBytes) {
       pass<true, 4>(tables, x, layer, first, 1);
-      forward_parts(tables, x, layer + 2, 4 * first, 4, prefetch);
+      forward_nodes(tables, x, layer + 2, 4 * first, 4, prefetch);
       return;
     }
     const int depth = wide_layers(tables) - layer;
@@ -359,12 +412,12 @@ class Transform {
     blocks<true>(tables, x, layer + depth, first << depth, nodes << depth, prefetch);
   }
 
-  static void inverse_part(const Tables& tables, std::byte* x, int layer, size_t node,
+  static void inverse_node(const Tables& tables, std::byte* x, int layer, size_t node,
                            Prefetch prefetch) {
     const size_t bytes = size_in_bytes(tables) >> layer;
     if (bytes > kCachedBytes) {
       for (size_t i = 0; i < 4; ++i) {
-        inverse_part(tables, x + i * bytes / 4, layer + 2, 4 * node + i, prefetch);
+        inverse_node(tables, x + i * bytes / 4, layer + 2, 4 * node + i, prefetch);
       }
       pass<false, 4>(tables, x, layer, node, 1);
       return;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <vector>
 
 #include "rings/bit_reversal.hpp"
@@ -16,8 +17,8 @@ inline std::vector<uint64_t> tree_of_roots(const Modulus& modulus, uint64_t root
   std::vector<uint64_t> tree(leaves);
   const size_t count = cyclic ? leaves / 2 : leaves;
   uint64_t power = 1;
-  for (size_t i = 0, reversed = 0; i < count; ++i, reversed = next_reversed(reversed, count / 2)) {
-    tree[leaves - count + reversed] = power;
+  for (size_t i = 0; i < count; ++i) {
+    tree[leaves - count + reversed(i, count)] = power;
     power = modulus.multiply(power, root);
   }
   // Under x^n - 1, each level of the tree is the first half of the next.
@@ -43,8 +44,8 @@ class TableWriter {
 
   const EncodedFactor* by_node(const std::vector<uint64_t>& tree) {
     auto* const table = reinterpret_cast<EncodedFactor*>(next_);
-    const size_t count = n_ / kernels_.width;
-    for (size_t node = 0; node < std::min(count, tree.size()); ++node) {
+    const size_t count = std::min(n_ / kernels_.width, tree.size());
+    for (size_t node = 0; node < count; ++node) {
       table[node] = encoding_.factor(tree[node]);
     }
     next_ += count * sizeof(EncodedFactor);
@@ -82,6 +83,26 @@ class TableWriter {
         return leaf % 2 == 0 ? tree[leaf / 2] : encoding_.modulus().negate(tree[leaf / 2]);
       });
     }
+    return table;
+  }
+
+  // For one part of this size, whose point is t.
+  const std::byte* twists(uint64_t t, size_t size) {
+    const std::byte* const table = next_;
+    const auto powers = [&](uint64_t base, size_t count) {
+      std::vector<uint64_t> values(count, 1);
+      for (size_t i = 1; i < count; ++i) {
+        values[i] = encoding_.modulus().multiply(values[i - 1], base);
+      }
+      return values;
+    };
+    const std::vector<uint64_t> in_block = powers(t, kTwistBlock + 1);
+    std::vector<size_t> lanes(kernels_.width);
+    std::iota(lanes.begin(), lanes.end(), 0);
+    for (size_t at = 0; at < kTwistBlock; at += kernels_.width) {
+      write_vectors(lanes, [&](size_t lane) { return in_block[at + lane]; });
+    }
+    by_node(powers(in_block.back(), size / kTwistBlock));
     return table;
   }
 

@@ -68,11 +68,12 @@ def _compute(job: Job) -> Result:
 def _compute_in_ring(job: RingJob) -> Result:
     kind = job.kind
     operation, options = OPERATIONS[kind.operation], kind.options
-    if job.kept is not None and any(job.kept):
-        products = np.empty(job.shape, job.dtype)
-        run_with_kept(operation, layout_of(kind.ring), products, job.operands, options, job.kept)
-        return products
-    if not operation.signed:
+    kept = job.kept or (None, None)
+    if any(kept) or not job.verified:
+        values = np.empty(job.shape, job.dtype)
+        run_with_kept(operation, layout_of(kind.ring), values, job.operands, options, kept)
+        return values
+    if operation.values.takes_dtype:
         options["dtype"] = job.dtype
     result: Result = getattr(kind.ring, kind.operation)(*job.operands, **options)
     return result

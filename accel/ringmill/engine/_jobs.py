@@ -195,6 +195,7 @@ class RingJob:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     kept: Kept | None = None  # transforms that the slices of one job share, on the CPU
+    verified: bool = True  # if not, `inverse` gives zero where it would raise, for a slice to do
 
     @classmethod
     def of(
@@ -208,12 +209,16 @@ class RingJob:
         """Return the job of `ring.operation(*operands, ...)`, or raise as that call would."""
         kind = RingKind(operation, ring, **options)
         row = OPERATIONS[operation]
+        if dtype is not None and not row.values.takes_dtype:
+            raise TypeError(f"{operation} always gives int64, and takes no dtype.")
         arrays, shape, result_dtype = row.check(layout_of(ring), operands, dtype, kind.options)
         return cls(kind, tuple(arrays), shape, result_dtype)
 
     @property
     def items(self) -> int:
-        return prod(self.shape[: -layout_of(self.kind.ring).polynomial_axes])
+        kind = self.kind
+        axes = OPERATIONS[kind.operation].shape.item_axes(layout_of(kind.ring), kind.options)
+        return prod(self.shape[:-axes])
 
 
 Job = PieceJob | RecordsJob | BlocksJob | RingJob

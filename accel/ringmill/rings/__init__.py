@@ -4,12 +4,14 @@ import numpy as np  # noqa: F401 - within the native module, Ctrl-C would become
 
 from ringmill._ntt_native import read_lists
 from ringmill._workers import thread_count
-from ringmill.rings._fields import MAX_LIMBS, why_no_transform
+from ringmill.rings._convolve import convolve
+from ringmill.rings._fields import MAX_LIMBS, MAX_N, why_no_transform
 from ringmill.rings._integers import frozen_integers
 from ringmill.rings._kept import Kept, KeptOperand, nanoseconds_with_kept, run_with_kept
 from ringmill.rings._methods import NO_OPTIONS, RingMethods
 from ringmill.rings._named import NAMED_RINGS
-from ringmill.rings._operation import Operation
+from ringmill.rings._operation import Operation, Option
+from ringmill.rings._outputs import check_shape, delivered, dtype_wanted
 from ringmill.rings._plans import (
     TableBuild,
     holding_tables,
@@ -17,23 +19,33 @@ from ringmill.rings._plans import (
     set_cache_limit,
     watch_table_builds,
 )
+from ringmill.rings._prepared import Prepared
 from ringmill.rings._primes import find_primes
-from ringmill.rings._ring import Ring, layout_of, limb_ring, residues, sum_of_parts
+from ringmill.rings._requirements import NoInverseError
+from ringmill.rings._ring import Ring, layout_of, limb_ring, residues, sum_of_parts, unchecked_ring
 from ringmill.rings._shapes import Options, operand_rows
 from ringmill.rings.operations import OPERATIONS
 
 __all__ = [
     "MAX_LIMBS",
+    "MAX_N",
     "NAMED_RINGS",
     "NO_OPTIONS",
     "OPERATIONS",
     "Kept",
     "KeptOperand",
+    "NoInverseError",
     "Operation",
+    "Option",
     "Options",
+    "Prepared",
     "Ring",
     "RingMethods",
     "TableBuild",
+    "check_shape",
+    "convolve",
+    "delivered",
+    "dtype_wanted",
     "find_primes",
     "frozen_integers",
     "holding_tables",
@@ -48,6 +60,7 @@ __all__ = [
     "set_cache_limit",
     "sum_of_parts",
     "thread_count",
+    "unchecked_ring",
     "watch_table_builds",
     "why_no_transform",
 ]

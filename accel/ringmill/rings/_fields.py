@@ -12,7 +12,7 @@ import numpy as np
 from ringmill._ntt_native import is_prime, smallest_primitive_root
 from ringmill.rings._named import NAMED_RINGS
 
-MAX_N = 131_072
+MAX_N = 1 << 24
 MAX_LIMBS = 128
 WRAPS = ("negacyclic", "cyclic", "none")  # in the order of the C++ enumeration
 ORDERS = ("bit-reversed", "natural")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ringmill._copying import contiguous
 from ringmill._ntt_native import read_lists
-from ringmill.rings._fields import shown
+from ringmill.rings._fields import shown, whole_number
 
 Integers = NDArray["np.integer[Any]"]  # numpy 1.21 cannot subscript this at run time
 
@@ -27,7 +27,7 @@ _DESCENDING = {
 }
 
 
-def _place(name: str, index: tuple[int, ...]) -> str:
+def place_name(name: str, index: tuple[int, ...]) -> str:
     return name + "".join(f"[{i}]" for i in index)
 
 
@@ -56,7 +56,7 @@ def _refuse_descending(value: object, place: str) -> None:
             )
 
 
-def _leading_shape(value: Any, name: str) -> tuple[int, ...]:
+def leading_shape(value: Any, name: str) -> tuple[int, ...]:
     """Return the shape that `value` has if all its rows are like its first."""
     shape: list[int] = []
     while _is_row(value := _unwrapped(value)):
@@ -124,7 +124,7 @@ def exact_integers(
         if array.size == 0:
             return [], array.shape
         value = array
-    shape = _leading_shape(value, name)
+    shape = leading_shape(value, name)
     if shape[-1] not in lengths:
         shape = (*shape[:-1], lengths[0])
     # Rows after a long first one may be short, so a large shape must be earned before it is made.
@@ -145,17 +145,38 @@ def to_words(flat: list[int], shape: tuple[int, ...], name: str) -> NDArray[Any]
         culprit = least if least < -(1 << 63) else most
         index = tuple(map(int, np.unravel_index(flat.index(culprit), shape)))
         raise ValueError(
-            f"{_place(name, index)} is {shown(culprit)}, but coefficients must be from -2^63 to "
-            "2^64 - 1. Reduce it first."
+            f"{place_name(name, index)} is {shown(culprit)}, but coefficients must be from "
+            "-2^63 to 2^64 - 1. Reduce it first."
         )
     return np.array(flat, np.uint64 if least >= 0 else object).reshape(shape)
 
 
+def _of_any_length(value: Any, name: str) -> Integers | tuple[list[int], tuple[int, ...]]:
+    shape = leading_shape(value, name) if isinstance(value, _NESTED) else np.shape(value)
+    return exact_integers(value, name, shape[-1:], "its first row has")
+
+
+def integers_of_any_length(value: Any, name: str) -> NDArray[Any]:
+    """Return an operand that has no ring. Its dtype is object if it takes both -1 and 2^63."""
+    found = _of_any_length(value, name)
+    return to_words(*found, name) if isinstance(found, tuple) else found
+
+
+def exponents(value: Any, name: str, period: int) -> Integers:
+    """Return an integer of any size, or an array of them, as an array that is congruent to it."""
+    if isinstance(value, np.ndarray) and not value.ndim and value.dtype.kind in "iu":
+        return np.asarray(value)
+    if not _is_row(value := _unwrapped(value)):
+        return np.array(whole_number(value, name) % period)
+    found = _of_any_length(value, name)
+    if not isinstance(found, tuple):
+        return found
+    return np.array([k % period for k in found[0]], np.int64).reshape(found[1])
+
+
 def frozen_integers(value: Any, name: str) -> NDArray[Any]:
     """Return a read-only copy of an operand whose ring is not yet known."""
-    shape = _leading_shape(value, name) if isinstance(value, _NESTED) else np.shape(value)
-    found = exact_integers(value, name, shape[-1:], "its first row has")
-    array = np.array(to_words(*found, name) if isinstance(found, tuple) else found, order="C")
+    array = np.array(integers_of_any_length(value, name), order="C")
     array.flags.writeable = False
     return array
 

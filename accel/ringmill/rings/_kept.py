@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ringmill._ntt_native import KeptSpectra
 from ringmill.rings import _runs
-from ringmill.rings._costs import Cost, spectrum_bytes
+from ringmill.rings._costs import Cost, slot_bytes, spectrum_slots
 from ringmill.rings._integers import Integers
 from ringmill.rings._layout import Layout
 from ringmill.rings._operation import Operation
@@ -28,10 +26,8 @@ class KeptOperand:
     """
 
     def __init__(self, layout: Layout, operand: Integers, scaled: bool) -> None:
-        rows, words = operand.size // layout.n, _slot_bytes(layout) // 8
-        memory = np.empty(rows * words + _LINE_BYTES // 8, np.uint64)  # numpy asks for huge pages
-        slots = memory[-memory.ctypes.data % _LINE_BYTES // 8 :][: rows * words]
-        self._spectra = KeptSpectra(operand, slots.reshape(rows, words), scaled)
+        slots = spectrum_slots(layout, (operand.size // layout.n,))
+        self._spectra = KeptSpectra(operand, slots, scaled)
 
     @staticmethod
     def suits(operation: Operation, operands: Sequence[Integers]) -> bool:
@@ -41,7 +37,7 @@ class KeptOperand:
     @staticmethod
     def nbytes(layout: Layout, coefficients: int) -> int:
         """Return a bound on the memory for an operand of this size."""
-        return coefficients // layout.n * (_slot_bytes(layout) + 1) + _LINE_BYTES
+        return coefficients // layout.n * (slot_bytes(layout) + 1) + _LINE_BYTES
 
 
 Kept = tuple[KeptOperand | None, KeptOperand | None]
@@ -79,9 +75,6 @@ def nanoseconds_with_kept(
         for operand, each in zip(operands, kept, strict=True)
         if each is None or not each._spectra.full
     )
+    terms = operation.shape.terms(layout, operands, options)
     transforms = items + coefficients // (layout.n * len(layout.moduli))
-    return transforms * transform + items * (operation.shape.terms(layout, operands) or 1) * product
-
-
-def _slot_bytes(layout: Layout) -> int:
-    return -(-spectrum_bytes(layout) // 8) * 8
+    return transforms * transform + items * (terms or 1) * product

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from itertools import zip_longest
+from typing import Any, Protocol
 
 import numpy as np
 
-from ringmill.rings._fields import WRAPS, shown, why_no_transform
+from ringmill.rings import _descriptions
+from ringmill.rings._descriptions import PlanKey
+from ringmill.rings._fields import shown, why_no_transform
 from ringmill.rings._integers import MAX_AXES, Integers, exact_integers, to_words
 from ringmill.rings._named import NAMED_RINGS
-from ringmill.rings._plans import PlanKey, is_cached
+from ringmill.rings._plans import is_cached
 
 Shape = tuple[int, ...]
 
@@ -23,14 +26,20 @@ class Layout:
     """All that an operation needs to know of its ring."""
 
     label: str  # the ring, as messages name it
+    q: int | tuple[int, ...]
     moduli: tuple[int, ...]
+    roots: tuple[int, ...]  # one for each modulus, or none if there is no transform
     limb_axes: Shape  # (limbs,) for RNS, else empty
     n: int
     wrap: str
-    has_transform: bool
+    order: str
     product_length: int
     dtype: np.dtype[Any]  # of a result, by default
     plan_keys: tuple[PlanKey, ...]  # one for each modulus
+
+    @property
+    def has_transform(self) -> bool:
+        return bool(self.roots)
 
     @property
     def polynomial_axes(self) -> int:
@@ -73,15 +82,7 @@ class Layout:
     def result_dtype(self, dtype: Any) -> np.dtype[Any]:
         if dtype is None:
             return self.dtype
-        try:
-            wanted: np.dtype[Any] = np.dtype(dtype)
-        except (TypeError, ValueError, SyntaxError):
-            raise TypeError(f"dtype is {shown(dtype)}, which is not a numpy type.") from None
-        if wanted.kind not in "iu" or not wanted.isnative:
-            raise TypeError(
-                f"dtype is {shown(str(wanted))}, but must be an integer type in the machine's "
-                "byte order."
-            )
+        wanted = integer_type(dtype)
         largest = max(self.moduli) - 1
         if largest >> (8 * wanted.itemsize - (wanted.kind == "i")):
             raise ValueError(
@@ -99,24 +100,55 @@ class Layout:
             )
 
 
+class HasLayout(Protocol):
+    """A `Ring`, to the modules that it is built from."""
+
+    @property
+    def _layout(self) -> Layout: ...
+
+
+def is_ring(value: object) -> bool:
+    return isinstance(getattr(value, "_layout", None), Layout)
+
+
+def numpy_type(dtype: Any) -> np.dtype[Any]:
+    try:
+        found: np.dtype[Any] = np.dtype(dtype)
+    except (TypeError, ValueError, SyntaxError):
+        raise TypeError(f"dtype is {shown(dtype)}, which is not a numpy type.") from None
+    return found
+
+
+def integer_type(dtype: Any) -> np.dtype[Any]:
+    found = numpy_type(dtype)
+    if found.kind not in "iu" or not found.isnative:
+        raise TypeError(
+            f"dtype is {shown(str(found))}, but must be an integer type in the machine's "
+            "byte order."
+        )
+    return found
+
+
 @lru_cache(maxsize=256)
 def layout_for(
     n: int, q: int | tuple[int, ...], wrap: str, root: int | tuple[int, ...] | None, order: str
 ) -> Layout:
     """Return the layout of a ring whose fields have been checked."""
     moduli = q if isinstance(q, tuple) else (q,)
-    roots = root if isinstance(root, tuple) else (root or 0,) * len(moduli)
+    roots = root if isinstance(root, tuple) else () if root is None else (root,)
     return Layout(
         label=f"({n}, {len(q)} primes)" if isinstance(q, tuple) else _NAMES.get((n, q), f"{n, q}"),
+        q=q,
         moduli=moduli,
+        roots=roots,
         limb_axes=(len(q),) if isinstance(q, tuple) else (),
         n=n,
         wrap=wrap,
-        has_transform=root is not None,
+        order=order,
         product_length=2 * n - 1 if wrap == "none" else n,
         dtype=np.dtype(np.uint64 if max(moduli) > 1 << 63 else np.int64),
         plan_keys=tuple(
-            (n, modulus % (1 << 64), WRAPS.index(wrap), its_root, order == "natural")
-            for modulus, its_root in zip(moduli, roots, strict=True)
+            (_descriptions.transform, n, modulus, wrap, its_root, order)
+            for modulus, its_root in zip_longest(moduli, roots)
         ),
     )

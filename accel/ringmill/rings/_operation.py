@@ -9,29 +9,42 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from ringmill.rings._costs import Cost
-from ringmill.rings._fields import choice, shown
+from ringmill.rings._fields import choice, shown, whole_number
 from ringmill.rings._integers import Integers
 from ringmill.rings._kernels import Step
-from ringmill.rings._layout import Layout, Shape
+from ringmill.rings._layout import HasLayout, Layout, Shape, is_ring
+from ringmill.rings._plans import is_cached
 from ringmill.rings._shapes import Options, ShapeRule
+from ringmill.rings._values import Residues
 
-_INT64 = np.dtype(np.int64)
+# Python works out a change of modulus, which takes about this long for each term of a coefficient.
+_NANOSECONDS_PER_WEIGHT = 1000
 
 
 class Option(NamedTuple):
-    """An argument that is not an array of polynomials."""
+    """An argument that is not an array."""
 
     name: str
-    type: Any  # bool, or a Literal of strings
-    default: object
+    type: Any  # bool, int, a Literal of strings, or HasLayout for another ring
     description: str
+    default: object = None  # None if it must be given
+
+    @property
+    def is_ring(self) -> bool:
+        return self.type is HasLayout
 
     def checked(self, value: object) -> object:
-        if self.type is not bool:
+        if self.type is int:
+            return whole_number(value, self.name)
+        if self.type is bool:
+            if not isinstance(value, bool | np.bool_):
+                raise TypeError(f"{self.name} must be true or false, not {shown(value)}.")
+            return bool(value)
+        if not self.is_ring:
             return choice(value, self.name, get_args(self.type))
-        if not isinstance(value, bool | np.bool_):
-            raise TypeError(f"{self.name} must be true or false, not {shown(value)}.")
-        return bool(value)
+        if not is_ring(value):
+            raise TypeError(f"{self.name} must be a ringmill.Ring, not {shown(value)}.")
+        return value
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,19 +56,25 @@ class Operation:
     cost: Cost
     kernel: Callable[..., Step]  # takes the layout, the operands, then the options
     options: tuple[Option, ...] = ()
+    values: Residues = Residues()  # noqa: RUF009 - it has no state
     needs_transform: bool = False  # so does any call whose option `domain` is "ntt"
-    signed: bool = False  # the result is always int64, not residues of the caller's dtype
+    takes_prepared: bool = False
+    # These raise ValueError: the first for the ring and options, the second for a whole result.
+    requires: Callable[[Layout, Options], None] | None = None
+    verify: Callable[[Layout, Shape, Sequence[Integers]], None] | None = None
 
     def checked_options(self, given: Options) -> dict[str, Any]:
         """Return every option's value, with defaults for those not given."""
-        options = {option.name: option.default for option in self.options}
-        for name, value in given.items():
+        options: dict[str, Any] = {option.name: option.default for option in self.options}
+        for name in given:
             if name not in options:
                 known = " and ".join(options) or "none"
                 raise TypeError(f"{self.name} has no option {shown(name)}; it has {known}.")
-            if value is not options[name]:
-                option = next(option for option in self.options if option.name == name)
-                options[name] = option.checked(value)
+        for option in self.options:
+            if option.name in given:
+                options[option.name] = option.checked(given[option.name])
+            elif option.default is None:
+                raise TypeError(f"{self.name} needs {option.name}.")
         return options
 
     def check(
@@ -65,12 +84,9 @@ class Operation:
 
         Return its operands as arrays, and its result's shape and dtype.
         """
-        if dtype is None:
-            result_dtype = _INT64 if self.signed else layout.dtype
-        elif self.signed:
-            raise TypeError(f"{self.name} always gives int64, and takes no dtype.")
-        else:
-            result_dtype = layout.result_dtype(dtype)
+        if self.requires is not None:
+            self.requires(layout, options)
+        result_dtype = self.values.dtype(layout, options, dtype)
         if self.needs_transform:
             layout.require_transform(self.name)
         elif options and options.get("domain") == "ntt":
@@ -80,7 +96,21 @@ class Operation:
             raise TypeError(
                 f"{self.name} takes {' and '.join(names)}, but got {len(operands)} operands."
             )
-        arrays: list[Integers] = []
-        for name in names:
-            arrays.append(layout.operand(operands[len(arrays)], name, rule.takes_products))
+        arrays = [rule.operand(layout, i, operands[i], name) for i, name in enumerate(names)]
         return arrays, rule.result(layout, names, arrays, options), result_dtype
+
+    def nanoseconds(self, layout: Layout, arrays: Sequence[Integers], options: Options) -> int:
+        """Return roughly the time that one item of a checked call takes."""
+        each = self.cost.nanoseconds(layout, self.shape.terms(layout, arrays, options))
+        return each * self.shape.repeats(layout, options)
+
+    def table_nanoseconds(
+        self, layout: Layout, arrays: Sequence[Integers], options: Options
+    ) -> int:
+        """Return roughly the time to build its tables first, or 0 if that is not needed."""
+        if not self.cost.has_own_tables:
+            return self.cost.table_nanoseconds(layout)
+        if all(map(is_cached, self.kernel(layout, *arrays, *options.values()).plan_keys)):
+            return 0
+        weights = 3 * len(layout.moduli) * self.shape.repeats(layout, options)
+        return weights * _NANOSECONDS_PER_WEIGHT + 4 * layout.n

@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 from ringmill import simd
 from ringmill._forking import FORK_LOCK
-from ringmill._ntt_native import ElementwisePlan, Plan, forget_calls
+from ringmill._ntt_native import Plan, forget_calls
+from ringmill.rings._descriptions import PlanKey, words_of
 from ringmill.rings._fields import whole_number
 
-# What Plan takes after the kernel set: n, q modulo 2^64, the wrap, the root or 0, natural order.
-PlanKey = tuple[int, int, int, int, bool]
 _Entry = tuple[str, PlanKey]  # with the kernel set
 
 _REMEMBERED_PLANS = 4096
@@ -47,15 +46,15 @@ class _Cache:
         self.used = 0
         self.plans: dict[_Entry, Plan] = {}
         self.by_last_use: OrderedDict[Plan, _Entry] = OrderedDict()
-        self.built: OrderedDict[_Entry, None] = OrderedDict()  # lately
+        self.built: OrderedDict[int, None] = OrderedDict()  # the hashes of the latest entries
         self.holds: set[_Hold] = set()
         self.watcher: Callable[[TableBuild], object] | None = None
 
     def add(self, entry: _Entry, plan: Plan, seconds: float) -> TableBuild:
         if entry in self.plans:  # another thread built it at the same time
             return TableBuild(seconds, False, 0, self.used)
-        repeated = entry in self.built
-        self.built[entry] = None
+        repeated = hash(entry) in self.built
+        self.built[hash(entry)] = None
         if len(self.built) > _REMEMBERED_PLANS:
             self.built.popitem(last=False)
         if plan.nbytes <= self.limit:
@@ -100,17 +99,19 @@ def plan_for(key: PlanKey) -> Plan:
     return plan
 
 
-def elementwise_plan_for(key: PlanKey, length: int) -> ElementwisePlan:
-    return _elementwise_plan(simd.active(), key[1], length)
+def plan_without_tables(key: PlanKey) -> Plan:
+    return _plan_without_tables(simd.active(), key)
 
 
-_elementwise_plan = lru_cache(maxsize=256)(ElementwisePlan)  # each has under 1 KiB
+@lru_cache(maxsize=256)  # each has under 2 KiB
+def _plan_without_tables(kernel_set: str, key: PlanKey) -> Plan:
+    return Plan(kernel_set, words_of(key), False)
 
 
 def _build(entry: _Entry) -> Plan:
     # Two threads may both build it, but neither holds up the users of other rings.
     started = time.perf_counter()
-    plan = Plan(entry[0], *entry[1])
+    plan = Plan(entry[0], words_of(entry[1]), True)
     seconds = time.perf_counter() - started
     with FORK_LOCK:
         build = _cache.add(entry, plan, seconds)

@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ringmill._ntt_native import repeat_or_compute
-from ringmill.rings import _calls, _kernels, _rns, _runs
+from ringmill._workers import thread_count
+from ringmill.rings import _calls, _kernels, _outputs, _packing, _prepared, _rns
 from ringmill.rings._fields import ORDERS, WRAPS, choice, degree, one_or_many, resolve_roots, shown
 from ringmill.rings._integers import Integers
 from ringmill.rings._layout import Layout, layout_for
 from ringmill.rings._methods import NO_OPTIONS, RingMethods
 from ringmill.rings._named import NAMED_RINGS
+from ringmill.rings._prepared import Prepared
 from ringmill.rings._shapes import Options
 
 
@@ -32,6 +34,7 @@ class Ring(RingMethods):
     Operands are integer arrays or nested lists, with any values from -2^63 to 2^64 - 1. Leading
     axes broadcast. Results lie in [0, q), as int64 (uint64 if q > 2^63) unless `dtype` names
     another type that holds q - 1. `workers` threads share a batch; -1 means one for each core.
+    `out` is an array that takes the result, and may be one of the operands.
     """
 
     n: int
@@ -86,19 +89,62 @@ class Ring(RingMethods):
         """The product of the moduli."""
         return prod(self._layout.moduli)
 
-    def to_rns(self, integers: Any) -> Integers:
+    def prepare(self, a: ArrayLike, *, workers: int | None = 1) -> Prepared:
+        """Return a transformed copy of `a`, which spares `multiply` and `matvec` a transform."""
+        return _prepared.prepare(self, a, thread_count(workers))
+
+    def to_bytes(
+        self,
+        a: ArrayLike,
+        bits: int | None = None,
+        *,
+        workers: int | None = 1,
+        out: NDArray[np.uint8] | None = None,
+    ) -> NDArray[np.uint8]:
+        """Return (..., bytes) in which each residue has so many bits, lowest first.
+
+        `bits` defaults to the width of q - 1. A residue that does not fit raises ValueError.
+        """
+        return _packing.to_bytes(self._layout, a, bits, out, thread_count(workers))
+
+    def from_bytes(
+        self,
+        data: ArrayLike | bytes | Sequence[bytes],
+        bits: int | None = None,
+        dtype: DTypeLike | None = None,
+        workers: int | None = 1,
+        *,
+        out: Integers | None = None,
+    ) -> Integers:
+        """Undo `to_bytes`. A field of q or more is reduced, as in FIPS 203's ByteDecode."""
+        return _packing.from_bytes(self._layout, data, bits, dtype, out, thread_count(workers))
+
+    def to_rns(
+        self,
+        integers: Any,
+        dtype: DTypeLike | None = None,
+        workers: int | None = 1,
+        *,
+        out: Integers | None = None,
+    ) -> Integers:
         """Return the (..., limbs, n) residues of (..., n) integers of any size."""
         self._require_rns("to_rns")
-        return _rns.split(self._layout, integers)
+        return _rns.split(self._layout, integers, dtype, out, thread_count(workers))
 
-    def from_rns(self, a: ArrayLike, centered: bool = False) -> NDArray[np.object_]:
+    def from_rns(
+        self,
+        a: ArrayLike,
+        centered: bool = False,
+        *,
+        workers: int | None = 1,
+        out: NDArray[np.object_] | None = None,
+    ) -> NDArray[np.object_]:
         """Return the (..., n) Python integers that have these residues.
 
         With Q the product of the primes, they lie in [0, Q), or in (-Q/2, Q/2] if `centered`.
         """
         self._require_rns("from_rns")
-        residues = self._layout.operand(a, "a", products_too=True)
-        return _rns.join(self._layout.moduli, residues, centered)
+        return _rns.join(self._layout, a, bool(centered), out, thread_count(workers))
 
     def _require_rns(self, operation: str) -> None:
         if not self._layout.limb_axes:
@@ -109,12 +155,13 @@ class Ring(RingMethods):
     def _compute(
         self,
         name: str,
-        operands: tuple[ArrayLike, ...],
+        operands: tuple[Any, ...],
+        out: Integers | None,
         dtype: DTypeLike | None,
         workers: int | None,
         options: Options = NO_OPTIONS,
     ) -> Integers:
-        return _calls.compute(self._layout, name, operands, dtype, workers, options)
+        return _calls.compute(self._layout, name, operands, out, dtype, workers, options)
 
 
 # A pickle names its class by this, so it must be a name that never moves.
@@ -134,9 +181,9 @@ def layout_of(ring: Ring) -> Layout:
 
 def residues(ring: Ring, array: Integers, dtype: DTypeLike | None = None) -> Integers:
     """Return a checked operand's residues in [0, q), as a new C-contiguous array."""
-    result = np.empty(array.shape, ring._layout.result_dtype(dtype))
-    _runs.run(_kernels.reduce(ring._layout, array), ring._layout, result)
-    return result
+    layout = ring._layout
+    step = _kernels.reduce(layout, array)
+    return _outputs.computed(step, layout, array.shape, layout.result_dtype(dtype))
 
 
 def limb_ring(ring: Ring, limbs: slice) -> Ring:
@@ -147,8 +194,13 @@ def limb_ring(ring: Ring, limbs: slice) -> Ring:
     return part
 
 
+def unchecked_ring(n: int, q: int | tuple[int, ...]) -> Ring:
+    """Return a ring of any n, for operations that take each coefficient alone."""
+    ring = object.__new__(Ring)
+    _set_fields(ring, n, q, "cyclic", None, ORDERS[0])
+    return ring
+
+
 def sum_of_parts(ring: Ring, a: Integers, b: Integers) -> Integers:
     """Return the sum of two results that each hold some of the terms, in their own dtype."""
-    result = np.empty(a.shape, a.dtype)
-    _runs.run(_kernels.add(ring._layout, a, b), ring._layout, result)
-    return result
+    return _outputs.computed(_kernels.add(ring._layout, a, b), ring._layout, a.shape, a.dtype)

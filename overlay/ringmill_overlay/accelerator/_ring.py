@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from typing import Any, cast
 
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ringmill.engine import RingJob
-from ringmill.rings import NO_OPTIONS, Options, Ring, RingMethods, thread_count
+from ringmill.rings import (
+    NO_OPTIONS,
+    OPERATIONS,
+    Options,
+    Ring,
+    RingMethods,
+    check_shape,
+    delivered,
+    dtype_wanted,
+    thread_count,
+)
 from ringmill_overlay.accelerator._shared_engine import SharedEngine
 
 
@@ -52,11 +62,16 @@ class AcceleratorRing(RingMethods):
     def _apply(
         self,
         name: str,
-        operands: tuple[ArrayLike, ...],
+        operands: tuple[Any, ...],
+        out: NDArray[Any] | None,
         dtype: DTypeLike | None,
         workers: int | None,
         options: Options = NO_OPTIONS,
     ) -> NDArray[Any]:
         thread_count(workers)  # only checked: there is one fabric
-        job = RingJob.of(name, self._ring, *operands, dtype=dtype, **options)
-        return cast("NDArray[Any]", self._engine.run(job))
+        if isinstance(to := options.get("to"), AcceleratorRing):
+            options = {**options, "to": to._ring}
+        wanted = dtype_wanted(dtype, out) if OPERATIONS[name].values.takes_dtype else None
+        job = RingJob.of(name, self._ring, *operands, dtype=wanted, **options)
+        check_shape(out, job.shape)
+        return delivered(cast("NDArray[Any]", self._engine.run(job)), out)

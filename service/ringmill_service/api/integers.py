@@ -15,6 +15,8 @@ LARGEST_SAFE_NUMBER = 1 << 53  # JavaScript rounds what is larger
 
 _DECIMAL = re.compile(r"-?[0-9]{1,40}")
 _DECIMALS = re.compile(f"(?:{_DECIMAL.pattern},)*")
+_MOST_DIGITS = 2500  # the modulus of 128 primes has fewer
+_LONG_DECIMAL = re.compile(r"-?[0-9]+")
 _RUN_VALUES = 1 << 13
 
 
@@ -30,6 +32,17 @@ def exact_integer(value: object) -> int:
             "is not an integer that fits 64 bits (a q of 2^64 must be a decimal string)"
         )
     raise ValueError(f"is {quoted(value)}, not an integer")
+
+
+def long_integer(value: object) -> int:
+    """As `exact_integer`, for a value that may be as long as an RNS ring's modulus."""
+    if isinstance(value, str) and len(value) > _MOST_DIGITS:
+        raise ValueError(f"has more than {_MOST_DIGITS} digits; reduce it first")
+    if isinstance(value, str) and _LONG_DECIMAL.fullmatch(value):
+        return int(value)
+    if isinstance(value, float) and abs(value) >= 2.0**63:
+        raise ValueError("is not an integer that fits 64 bits; send it as a decimal string")
+    return exact_integer(value)
 
 
 def are_decimal(strings: list[str]) -> bool:

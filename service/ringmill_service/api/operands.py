@@ -11,7 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ringmill.rings import Ring, layout_of, residues
-from ringmill_service.api.integers import LARGEST_SAFE_NUMBER, are_decimal, exact_integer
+from ringmill_service.api.integers import (
+    LARGEST_SAFE_NUMBER,
+    are_decimal,
+    exact_integer,
+    long_integer,
+)
 from ringmill_service.api.json_pieces import LongList, Run, as_int64, leading_shape
 from ringmill_service.api.rounded_numbers import LARGE_NUMBER, Magnitudes, were_rounded
 from ringmill_service.problems import ProblemError, quoted
@@ -65,6 +70,26 @@ def read_operand(value: object, name: str, ring: Ring, products_too: bool) -> ND
     if negative.any():  # no machine type holds both -1 and 2^63, but one holds residues
         np.copyto(unsigned, residues(ring, words, np.uint64), where=negative)
     return unsigned
+
+
+def read_exponents(value: object, name: str, period: int) -> NDArray[np.int64]:
+    """An integer, or lists of them, modulo the period."""
+    if not isinstance(value, list | LongList):
+        try:
+            return np.array(long_integer(value) % period, np.int64)
+        except ValueError as error:
+            raise ProblemError("invalid_operand", f"{name} {error}.") from None
+    blocks: list[_Block] = []
+    if (shape := _collect(value, 0, blocks)) is None:
+        _outline(value, name, 0)
+        detail = f"{name} must be lists of equal lengths, of integers from -2^63 to 2^64 - 1."
+        raise ProblemError("invalid_operand", detail)
+    _refuse_if_rounded(_joined([block.large_numbers() for block in blocks]), name)
+    parts = [block.words.ravel() % period for block in blocks]
+    for part, block in zip(parts, blocks, strict=True):
+        if block.high is not None:
+            part[block.high.ravel()] += (1 << 64) % period
+    return _joined(parts).reshape(shape)
 
 
 def outline(value: object, name: str, ring: Ring, products_too: bool) -> list[Any]:

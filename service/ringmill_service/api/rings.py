@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 from typing import Any
@@ -13,16 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ringmill.engine import RingJob
-from ringmill.rings import OPERATIONS, Operation, Ring
+from ringmill.rings import OPERATIONS, Operation, Ring, layout_of
 from ringmill_service.api import npy
 from ringmill_service.api.exchange import Exchange
 from ringmill_service.api.integers import write_coefficients
-from ringmill_service.api.operands import outline, read_operand
+from ringmill_service.api.operands import outline, read_exponents, read_operand
 from ringmill_service.api.replies import JSON, NPY, Reply, raw_bytes
-from ringmill_service.api.ring_schemas import body_schema, example_body, query_schema
+from ringmill_service.api.ring_calls import options_of, refused_as, ring_of, verify
+from ringmill_service.api.ring_schemas import body_schema, example_body, query_schema, ring_in_query
 from ringmill_service.api.rounded_numbers import rounding_hint
 from ringmill_service.api.route import Route
-from ringmill_service.api.schemas import NpyQuery, PinQuery, RingBody, RingFields, RingResult
+from ringmill_service.api.schemas import NpyQuery, PinQuery, RingBody, RingResult
 from ringmill_service.api.validation import read_json, read_query
 from ringmill_service.problems import ProblemError
 from ringmill_service.scheduling import likely_workspace_bytes
@@ -34,21 +34,22 @@ class _Endpoint:
     body: type[RingBody]
     query: type[NpyQuery]
 
-    def job(self, ring: Ring, operands: Sequence[Any], fields: RingBody | NpyQuery) -> RingJob:
-        names = ("dtype", *(option.name for option in self.operation.options))
-        given = {
-            name: value for name in names if (value := getattr(fields, name, None)) is not None
-        }
-        with _refused_as("invalid_operand"):
-            return RingJob.of(self.operation.name, ring, *operands, **given)
+    def job(self, ring: Ring, operands: Sequence[Any], options: dict[str, Any]) -> RingJob:
+        with refused_as("invalid_operand"):
+            job = RingJob.of(self.operation.name, ring, *operands, **options)
+        return job if self.operation.verify is None else replace(job, verified=False)
 
-    def job_of_lists(self, ring: Ring, body: RingBody) -> RingJob:
+    def job_of_lists(self, ring: Ring, body: RingBody, options: dict[str, Any]) -> RingJob:
+        rule = self.operation.shape
         operands: list[Any] = []
-        for name in self.operation.operands:
-            operand = getattr(body, name), name, ring, self.operation.shape.takes_products
-            array = read_operand(*operand)
-            operands.append(outline(*operand) if array is None else array)
-        job = self.job(ring, operands, body)
+        for place, name in enumerate(self.operation.operands):
+            operand = getattr(body, name), name, ring, rule.takes_products
+            if rule.holds_polynomials(place):
+                array = read_operand(*operand)
+                operands.append(outline(*operand) if array is None else array)
+            else:
+                operands.append(read_exponents(getattr(body, name), name, 2 * ring.n))
+        job = self.job(ring, operands, options)
         if any(isinstance(operand, list) for operand in operands):
             raise RuntimeError("the ring took an outline, which does not hold the caller's values")
         return job
@@ -62,17 +63,18 @@ async def _answer(endpoint: _Endpoint, exchange: Exchange) -> Reply:
     body, size = await read_json(exchange, endpoint.body, NPY, endpoint.operation.operands)
     ring = None
     try:
-        ring = await _ring_of(exchange, body.ring)
-        job = await exchange.run_off_loop(size, partial(endpoint.job_of_lists, ring, body))
+        ring = await ring_of(exchange, body.ring)
+        options = await options_of(exchange, endpoint.operation, ring, dict(body))
+        job = await exchange.run_off_loop(size, partial(endpoint.job_of_lists, ring, body, options))
     except ProblemError as problem:
         # One number may be meant, so a q or root that looks rounded is only named in a refusal.
         if ring is None or (ring.root is None and endpoint.operation.needs_transform):
             fields = body.ring
             problem.detail += rounding_hint("q", fields.q) or rounding_hint("root", fields.root)
         raise
-    q, values = max(ring.moduli), prod(job.shape)
+    q, values = endpoint.operation.values.bound(layout_of(ring), job.kind.options), prod(job.shape)
     brackets = 3 * sum(prod(job.shape[:axis]) for axis in range(len(job.shape)))
-    reply_size = values * (len(str(q)) + 3 + endpoint.operation.signed) + brackets
+    reply_size = values * (len(str(q)) + 3 + endpoint.operation.values.signed) + brackets
     await exchange.claim_reply(reply_size)
     await exchange.claim(2 * values * job.dtype.itemsize)
     parts = await _compute(exchange, job)
@@ -80,16 +82,19 @@ async def _answer(endpoint: _Endpoint, exchange: Exchange) -> Reply:
 
 
 async def _answer_npy(endpoint: _Endpoint, exchange: Exchange) -> Reply:
-    query = read_query(exchange, endpoint.query)
-    fields = RingFields.model_construct(
-        name=query.ring, n=query.n, q=query.q, wrap=query.wrap, root=query.root, order=query.order
-    )
+    operation, query = endpoint.operation, read_query(exchange, endpoint.query)
     # So that the bodies of requests that must wait for their workspaces do not pile up meanwhile.
-    workspace = likely_workspace_bytes(endpoint.operation.name, query.n, query.wrap)
+    workspace = likely_workspace_bytes(operation.name, query.n, query.wrap)
     body = await exchange.binary_body(lambda length: length + workspace)
-    operands = npy.read_arrays(body, endpoint.operation.operands)
-    ring = await _ring_of(exchange, fields)
-    job = endpoint.job(ring, operands, query)
+    given = dict(query)
+    in_query = [given[name] for name in operation.operands if given.get(name) is not None]
+    operands = npy.read_arrays(body, operation.operands[: len(operation.operands) - len(in_query)])
+    ring = await ring_of(exchange, ring_in_query(query))
+    given |= {
+        each.name: ring_in_query(query, each.name) for each in operation.options if each.is_ring
+    }
+    options = await options_of(exchange, operation, ring, given)
+    job = endpoint.job(ring, [*operands, *in_query], options)
     await exchange.claim_reply(prod(job.shape) * job.dtype.itemsize)
     parts = await _compute(exchange, job)
     return Reply(NPY, [npy.header_for(job.shape, job.dtype), *raw_bytes(parts)])
@@ -97,33 +102,16 @@ async def _answer_npy(endpoint: _Endpoint, exchange: Exchange) -> Reply:
 
 async def _compute(exchange: Exchange, job: RingJob) -> list[NDArray[Any]]:
     exchange.check_items(job.items, "polynomials")
-    return await exchange.node.workspaces.compute(job, exchange.caller)
+    parts = await exchange.node.workspaces.compute(job, exchange.caller)
+    if not job.verified:
+        await exchange.run_off_loop(prod(job.shape), partial(verify, job, parts))
+    return parts
 
 
 def _json_reply(job: RingJob, parts: list[NDArray[Any]], q: int) -> Reply:
     values = [part.ravel() for part in parts] or [np.empty(0, job.dtype)]
     result = np.concatenate(values).reshape(job.shape)
     return Reply(JSON, [b'{"result":', *write_coefficients(result, q), b"}"])
-
-
-async def _ring_of(exchange: Exchange, fields: RingFields) -> Ring:
-    """Call it only after the body has been read: until then a caller can leave unnoticed."""
-    rings = exchange.node.rings
-    if ring := rings.find(fields):
-        return ring
-    given = {name: value for name, value in fields if value is not None}
-    with _refused_as("invalid_ring"):
-        if given.keys() & {"name", "n", "q"} not in ({"name"}, {"n", "q"}):
-            raise ValueError("Give a ring's name, or both n and q; /v1/rings lists the names.")
-        return await rings.make(fields, **given)
-
-
-@contextmanager
-def _refused_as(code: str) -> Iterator[None]:
-    try:
-        yield
-    except (TypeError, ValueError) as error:
-        raise ProblemError(code, str(error)) from None
 
 
 def _route(operation: Operation) -> Route:
@@ -133,8 +121,8 @@ def _route(operation: Operation) -> Route:
         partial(_answer, endpoint),
         "Rings",
         operation.summary,
-        f"Results lie in {'(-q/2, q/2]' if operation.signed else '[0, q)'}. Under `{NPY}` the body "
-        f"is {' then '.join(operation.operands)} as `numpy.save` writes it, every other field goes "
+        f"{operation.values.description} Under `{NPY}` the body is "
+        f"{' then '.join(operation.operands)} as `numpy.save` writes it, every other field goes "
         "in the query, and the reply is one array.",
         query=endpoint.query,
         takes={JSON: endpoint.body, NPY: None},

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from ringmill.rings import NAMED_RINGS
-from ringmill_service.api.integers import exact_integer
+from ringmill_service.api.integers import exact_integer, long_integer
 
 Wrap = Literal["negacyclic", "cyclic", "none"]
 Order = Literal["bit-reversed", "natural"]
@@ -37,6 +37,8 @@ def _comma_list(text: str) -> int | tuple[int, ...]:
 
 Integer = Annotated[int, BeforeValidator(exact_integer), WithJsonSchema(_INTEGER)]
 Digits = Annotated[int, BeforeValidator(exact_integer)]
+LongInteger = Annotated[int, BeforeValidator(long_integer), WithJsonSchema(_INTEGER)]
+LongDigits = Annotated[int, BeforeValidator(long_integer)]
 Integers = Annotated[
     int | tuple[int, ...],
     BeforeValidator(_one_or_several),
@@ -55,6 +57,15 @@ Coefficients = Annotated[
             "type": "array",
             "items": {"anyOf": [*_INTEGER["anyOf"], {"type": "array", "items": {}}]},
             "description": "Coefficients from x^0 upward. Outer lists are a batch and broadcast.",
+        }
+    ),
+]
+Exponents = Annotated[
+    Any,
+    WithJsonSchema(
+        {
+            "anyOf": [*_INTEGER["anyOf"], {"type": "array", "items": {}}],
+            "description": "An integer, or lists of them that broadcast with the batch.",
         }
     ),
 ]
@@ -115,10 +126,13 @@ def _name_as_fields(value: object) -> object:
     return {"name": value} if isinstance(value, str) else value
 
 
+NameOrFields = Annotated[
+    RingFields, BeforeValidator(_name_as_fields, json_schema_input_type=str | RingFields)
+]
+
+
 class RingBody(StrictModel):
-    ring: Annotated[
-        RingFields, BeforeValidator(_name_as_fields, json_schema_input_type=str | RingFields)
-    ]
+    ring: NameOrFields
 
 
 class Messages(StrictModel):
@@ -161,7 +175,7 @@ class Compressions(BaseModel):
 
 
 class RingResult(BaseModel):
-    """Integers are decimal strings when q exceeds 2^53."""
+    """Integers are decimal strings when their modulus exceeds 2^53."""
 
     result: Coefficients
 
@@ -205,3 +219,4 @@ class Problem(BaseModel):
     code: str
     detail: str
     request_id: str
+    index: list[int] = Field([], description="Of the polynomial that has no inverse.")

@@ -103,7 +103,7 @@ def _validate(
     schema: type[Model], values: dict[str, Any], code: str, noun: str, advice: str = ""
 ) -> Model:
     # pydantic would build an error for each of a million unknown fields.
-    for fields in (values, values.get("ring")):
+    for fields in (values, values.get("ring"), values.get("to")):
         if isinstance(fields, dict) and len(fields) > _MAX_FIELDS:
             raise ProblemError(code, f"No route takes {len(fields)} {noun}s.")
     try:

@@ -11,9 +11,10 @@ from ringmill_service.scheduling.routing import Router
 from ringmill_service.scheduling.scheduler import Scheduler
 from ringmill_service.scheduling.tables import TableMeter
 from ringmill_service.scheduling.work import likely_workspace_bytes
-from ringmill_service.scheduling.workspaces import Workspaces
+from ringmill_service.scheduling.workspaces import ALWAYS_SERVED_N, Workspaces
 
 __all__ = [
+    "ALWAYS_SERVED_N",
     "Backend",
     "Caller",
     "Chain",

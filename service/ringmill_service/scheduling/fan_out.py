@@ -15,7 +15,7 @@ from ringmill_service.scheduling.batching import Caller
 from ringmill_service.scheduling.chaining import Chain
 from ringmill_service.scheduling.routing import quickest
 from ringmill_service.scheduling.scheduler import Scheduler
-from ringmill_service.scheduling.work import Work, add_to_sum, even_slice_work, measure, slices_of
+from ringmill_service.scheduling.work import Work, even_slice_work, measure, merged, slices_of
 
 ArrayJob = RecordsJob | BlocksJob | RingJob
 
@@ -110,13 +110,12 @@ class _FanOut:
             return False
         piece.sized_for = backend.name
         self._work_left = max(0, self._work_left - piece.units)
-        place = self._last_place = self._last_place + (not piece.continues_sum)
+        place = self._last_place = self._last_place + (not piece.continues)
         if isinstance(piece.job, RecordsJob) and piece.items == 1 and piece.units > self._cap:
             result = await _hash_long_record(scheduler, piece.job, caller)
         else:
             result = cast("NDArray[Any]", await scheduler.submit(piece, caller, self._work_left))
-        total = self._parts.get(place)
-        self._parts[place] = result if total is None else add_to_sum(piece, result, total)
+        self._parts[place] = merged(piece, result, self._parts.get(place))
         return True
 
 

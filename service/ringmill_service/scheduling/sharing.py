@@ -80,5 +80,5 @@ def _repeats(job: RingJob, place: int, axis: int) -> bool:
         return False
     kind, operand = job.kind, job.operands[place]
     rule, layout = OPERATIONS[kind.operation].shape, layout_of(kind.ring)
-    own = rule.operand_axis(layout, place, axis - len(job.shape), kind.options)
+    own = rule.operand_axes(layout, job.operands, axis - len(job.shape), kind.options)[place]
     return own is None or operand.ndim < -own or operand.shape[own] == 1

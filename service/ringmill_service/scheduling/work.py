@@ -24,6 +24,7 @@ from ringmill.rings import (
     nanoseconds_with_kept,
     operand_rows,
     sum_of_parts,
+    unchecked_ring,
 )
 from ringmill_service.scheduling.sharing import keeping_what_repeats
 
@@ -32,6 +33,7 @@ TINY_WORK = 25_000  # about what it costs to wake a thread, and far less than a 
 MAX_SLICE_WORK = 1 << 22
 _BLOCK_WORK = 300  # one compression
 _RECORD_WORK = 2 * _BLOCK_WORK  # a message's closing block and its final transform
+_FEWEST_COLUMNS = 256
 
 Cap = Callable[[], int]
 
@@ -47,7 +49,8 @@ class Work:
     message_bytes: int = 0
     table_units: int = 0  # what the CPU must spend on tables before it can start
     sized_for: str | None = None  # the engine whose speed decided the size
-    continues_sum: bool = False  # its result is added to that of the slice before it
+    continues: bool = False  # its result is merged with that of the slice before it
+    columns: tuple[slice, int] | None = None  # if it has only these of so many coefficients
 
     @property
     def tiny(self) -> bool:
@@ -70,16 +73,16 @@ def measure(job: Job) -> Work:
     lane_width = min(max(layout.moduli).bit_length() // 16, 2)  # 16, 32 or 64 bits
     options, items = job.kind.options, job.items
     ring_class = (layout.n.bit_length(), lane_width, layout.has_transform)
-    profile = (operation.name, *ring_class, *options.values(), job.kept is None)
-    table_units = operation.cost.table_nanoseconds(layout)
+    choices = (value for value in options.values() if isinstance(value, bool | str))
+    profile = (operation.name, *ring_class, *choices, job.kept is None)
+    table_units = operation.table_nanoseconds(layout, job.operands, options)
     return Work(job, _ring_units(job, items), profile, items, table_units=table_units)
 
 
 def _ring_units(job: RingJob, items: int) -> int:
     operation, layout = OPERATIONS[job.kind.operation], layout_of(job.kind.ring)
     if job.kept is None:
-        terms = operation.shape.terms(layout, job.operands)
-        return items * operation.cost.nanoseconds(layout, terms)
+        return items * operation.nanoseconds(layout, job.operands, job.kind.options)
     return nanoseconds_with_kept(operation, layout, items, job.operands, job.kind.options, job.kept)
 
 
@@ -93,8 +96,9 @@ class Workspace(NamedTuple):
 
 def workspace_of(job: RingJob) -> Workspace:
     operation, layout = OPERATIONS[job.kind.operation], layout_of(job.kind.ring)
-    cost, terms, items = operation.cost, operation.shape.terms(layout, job.operands), job.items
-    units, limbs = items * cost.nanoseconds(layout, terms), len(layout.moduli)
+    cost, items, limbs = operation.cost, job.items, len(layout.moduli)
+    terms = operation.shape.terms(layout, job.operands, job.kind.options)
+    units = items * operation.nanoseconds(layout, job.operands, job.kind.options)
     if not units:
         return Workspace(0, 0, 1)
     products = items * max(terms, 1)
@@ -137,7 +141,7 @@ def even_slice_work(units: int, cap: int, threads: int) -> int:
 def slices_of(work: Work, cap: Cap, on_cpu: bool = True) -> Generator[Work, None, None]:
     """Cut a batch into views of its buffers. Their results, end to end, are the job's result.
 
-    The exception is a slice that `continues_sum`. `cap()` is asked before every cut, because the
+    The exception is a slice that `continues`. `cap()` is asked before every cut, because the
     right size is learnt while slices run. One message may still exceed it, and so may one product
     modulo one prime. Tables count only if the slices may run `on_cpu`.
     """
@@ -155,9 +159,15 @@ def slices_of(work: Work, cap: Cap, on_cpu: bool = True) -> Generator[Work, None
         yield work
 
 
-def add_to_sum(piece: Work, result: NDArray[Any], total: NDArray[Any]) -> NDArray[Any]:
-    """Return the sum of a slice's result and what other slices of the same sum gave."""
-    return sum_of_parts(cast("RingJob", piece.job).kind.ring, total, result)
+def merged(piece: Work, result: NDArray[Any], earlier: NDArray[Any] | None) -> NDArray[Any]:
+    """Return a slice's result, with what any other slices of the same polynomial have given."""
+    if piece.columns is None:
+        job = cast("RingJob", piece.job)
+        return result if earlier is None else sum_of_parts(job.kind.ring, earlier, result)
+    columns, length = piece.columns
+    whole = np.empty((*result.shape[:-1], length), result.dtype) if earlier is None else earlier
+    whole[..., columns] = result
+    return whole
 
 
 def _ranges(count: int, units: int, cap: Cap) -> Iterator[slice]:
@@ -182,8 +192,11 @@ def _record_slices(job: RecordsJob, cap: Cap) -> Iterator[RecordsJob]:
 def _ring_slices(job: RingJob, axis: int, cap: Cap, on_cpu: bool) -> Iterator[Work]:
     """Cut along the result's axes from `axis` on; those before it have length 1."""
     operation, layout = OPERATIONS[job.kind.operation], layout_of(job.kind.ring)
-    if axis == len(job.shape) - layout.polynomial_axes:
-        yield from _polynomial_slices(job, cap, on_cpu)
+    rule, options = operation.shape, job.kind.options
+    if axis == len(job.shape) - rule.item_axes(layout, options):
+        yield from (
+            _column_slices(job, cap) if rule.mixes_limbs else _limb_slices(job, cap, on_cpu)
+        )
         return
 
     def cap_after_tables() -> int:
@@ -191,10 +204,7 @@ def _ring_slices(job: RingJob, axis: int, cap: Cap, on_cpu: bool) -> Iterator[Wo
         by_limb = on_cpu and len(layout.moduli) > 1
         return cap() - (operation.cost.table_nanoseconds(layout) if by_limb else 0)
 
-    operand_axes = [
-        operation.shape.operand_axis(layout, place, axis - len(job.shape), job.kind.options)
-        for place in range(len(job.operands))
-    ]
+    operand_axes = rule.operand_axes(layout, job.operands, axis - len(job.shape), options)
     job = keeping_what_repeats(job, axis)
     first_row = _along(job, axis, operand_axes, slice(0, 1))
 
@@ -211,16 +221,37 @@ def _ring_slices(job: RingJob, axis: int, cap: Cap, on_cpu: bool) -> Iterator[Wo
             yield from _ring_slices(part, axis + 1, cap, on_cpu)
 
 
-def _polynomial_slices(job: RingJob, cap: Cap, on_cpu: bool) -> Iterator[Work]:
+def _column_slices(job: RingJob, cap: Cap) -> Iterator[Work]:
+    """Cut the work for one polynomial by coefficient. Each width has tables, so few are used."""
+    whole, kind, length, start = measure(job), job.kind, job.shape[-1], 0
+    if whole.units <= cap() or length <= _FEWEST_COLUMNS:
+        yield whole
+        return
+    while start < length:
+        fitting = max(cap() * length // whole.units, _FEWEST_COLUMNS)
+        columns = slice(start, min(start + (1 << fitting.bit_length() - 1), length))
+        width, options = columns.stop - start, kind.options
+        if "to" in options:
+            options["to"] = unchecked_ring(width, options["to"].q)
+        narrow = RingKind(kind.operation, unchecked_ring(width, kind.ring.q), **options)
+        piece = measure(replace(_along(job, len(job.shape) - 1, [-1], columns), kind=narrow))
+        piece.continues, piece.items, piece.columns = start > 0, int(not start), (columns, length)
+        yield piece
+        start = columns.stop
+
+
+def _limb_slices(job: RingJob, cap: Cap, on_cpu: bool) -> Iterator[Work]:
     """Cut the work for one polynomial of the result by limb, and then by term."""
     whole, kind = measure(job), job.kind
     limbs, units = len(kind.ring.moduli), whole.units + on_cpu * whole.table_units
     if limbs == 1 or units <= cap():
         yield from _term_slices(job, whole, cap)
         return
+    rule = OPERATIONS[kind.operation].shape
+    axes = rule.operand_axes(layout_of(kind.ring), job.operands, -2, kind.options)
     for some in _ranges(limbs, units, cap):
         part = replace(
-            _along(job, len(job.shape) - 2, [-2] * len(job.operands), some),
+            _along(job, len(job.shape) - 2, axes, some),
             kind=RingKind(kind.operation, limb_ring(kind.ring, some), **kind.options),
         )
         work = measure(part)
@@ -230,15 +261,15 @@ def _polynomial_slices(job: RingJob, cap: Cap, on_cpu: bool) -> Iterator[Work]:
 
 def _term_slices(job: RingJob, work: Work, cap: Cap) -> Iterator[Work]:
     rule, layout = OPERATIONS[job.kind.operation].shape, layout_of(job.kind.ring)
-    terms = rule.terms(layout, job.operands)
+    terms = rule.terms(layout, job.operands, job.kind.options)
     if terms <= 1 or work.units <= cap():
         yield work
         return
-    axes = [rule.summed_axis(layout, place, job.kind.options) for place in range(len(job.operands))]
+    axes = rule.summed_axes(layout, job.operands, job.kind.options)
     for some in _ranges(terms, work.units, cap):
         piece = measure(_along(job, None, axes, some))
-        piece.continues_sum = some.start > 0
-        piece.items = 0 if piece.continues_sum else work.items
+        piece.continues = some.start > 0
+        piece.items = 0 if piece.continues else work.items
         yield piece
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ringmill.engine import RingJob
 from ringmill.rings import holding_tables, layout_of, lending_cache_room
+from ringmill_service.problems import ProblemError
 from ringmill_service.scheduling.allocator import keep_freed_memory
 from ringmill_service.scheduling.batching import Caller
 from ringmill_service.scheduling.fan_out import compute_measured
@@ -20,14 +21,15 @@ from ringmill_service.scheduling.work import Work, Workspace, measure, workspace
 
 # Only a running batch uses a workspace, so those up to this size take this much a thread in all.
 _UNCOUNTED_BYTES = 1 << 20
+ALWAYS_SERVED_N = 1 << 17  # a larger ring's workspace can be many times any limit
 
 
 class Workspaces:
-    """Ring jobs take their workspaces from the budget in order of arrival, and are never refused.
+    """Ring jobs take their workspaces from the budget in order of arrival.
 
     With little room, a job runs on fewer threads. With too little for one thread, it waits for the
     other workspaces to end, and then runs with whatever is free. Waiting for more could deadlock,
-    since the jobs behind it hold their operands.
+    since the jobs behind it hold their operands. Only a ring past ALWAYS_SERVED_N can be refused.
     """
 
     def __init__(self, scheduler: Scheduler, budget: MemoryBudget) -> None:
@@ -44,6 +46,7 @@ class Workspaces:
         needs = workspace_of(job)
         if needs.shared + needs.per_thread <= _UNCOUNTED_BYTES:
             return await self._run(job, work, caller, None)
+        self.check_room(job)
         huge = needs.shared + needs.per_thread > self._budget.limit // 4
         # A huge one lasts for seconds, so it leaves room for short requests even if it lacks some.
         threads, size = await self._claim(needs, spare=huge * self._budget.limit // 16)
@@ -64,6 +67,17 @@ class Workspaces:
                 keep_freed_memory(True)
             self._budget.release(size)
             self._one_ended.set()
+
+    def check_room(self, job: RingJob) -> None:
+        if job.kind.ring.n > ALWAYS_SERVED_N:
+            needs, limit = workspace_of(job), self._budget.limit // 2
+            if needs.shared + needs.per_thread > limit:
+                raise ProblemError(
+                    "too_large",
+                    f"At n = {job.kind.ring.n}, {job.kind.operation} needs a workspace of "
+                    f"{needs.shared + needs.per_thread} bytes, and max_queue_bytes lets one have "
+                    f"{limit}.",
+                )
 
     async def _run(
         self, job: RingJob, work: Work, caller: Caller, threads: int | None

@@ -5,6 +5,7 @@
 // any branch or address that depends on them. `leak` adds one, to show that it would.
 // ROUNDING is up, down or zero. It also flushes subnormals, turns on what traps the processor has,
 // and fails if a request changes the floating-point environment.
+#include <algorithm>
 #include <cfenv>
 #include <cstdio>
 #include <cstdlib>
@@ -14,7 +15,6 @@
 #include <vector>
 
 #include "isa/choice.hpp"
-#include "rings/elementwise.hpp"
 #include "rings/plan.hpp"
 
 #if __has_include(<valgrind/memcheck.h>)
@@ -54,10 +54,8 @@ class Buffer {
 };
 
 struct Request {
-  bool elementwise;
-  unsigned char operation;
-  RingParameters ring;
-  size_t rows;
+  std::vector<uint64_t> description;
+  int operation;
   Batch batch;
   Buffer a;
   Buffer b;
@@ -71,13 +69,10 @@ Operand read_operand(Buffer& buffer) {
 }
 
 void read_request(Request& request) {
-  request.elementwise = word() != 0;
-  request.operation = word();
-  request.ring = {static_cast<size_t>(word()), word(), static_cast<Wrap>(word()), word(),
-                  word() != 0};
-  request.rows = word();
+  request.description.resize(word());
+  std::generate(request.description.begin(), request.description.end(), word);
+  request.operation = static_cast<int>(word());
   Batch& batch = request.batch;
-  batch.length = request.ring.n;
   batch.terms = word();
   batch.a = read_operand(request.a);
   batch.b = read_operand(request.b);
@@ -85,33 +80,36 @@ void read_request(Request& request) {
   batch.result = request.result.data();
   batch.result_bytes = word();
   const auto stride = [] { return static_cast<std::ptrdiff_t>(word()); };
+  batch.result_part_stride = stride();
   for (uint64_t axes = word(); axes > 0; --axes) {
     batch.add_axis({static_cast<size_t>(word()), stride(), stride(), stride()});
   }
   for (Buffer* operand : {&request.a, &request.b}) {
     read_exactly(operand->data(), operand->size());
-    VALGRIND_MAKE_MEM_UNDEFINED(operand->data(), operand->size());
   }
 }
 
 void compute(const KernelSet& set, const Request& request, bool threads) {
   ringmill::Progress progress;
-  if (request.elementwise) {
-    const ElementwisePlan plan(set, request.ring.q, request.ring.n);
-    plan.run(static_cast<Elementwise>(request.operation), request.batch, 0, request.rows, progress);
-    return;
+  const auto plan =
+      make_plan(set, request.description.data(), request.description.size(), progress);
+  const RowForms forms = plan->forms(request.operation);
+  Batch batch = request.batch;
+  batch.take_forms(forms);
+  VALGRIND_MAKE_MEM_UNDEFINED(batch.a.data, request.a.size());
+  if (forms.b.length > 1 || forms.a.length == 1) {  // otherwise b is the exponent of a shift
+    VALGRIND_MAKE_MEM_UNDEFINED(batch.b.data, request.b.size());
   }
-  const Plan plan(set, request.ring, progress);
   const auto run = [&](size_t begin, size_t end) {
     ringmill::Progress own;
-    plan.run(static_cast<Operation>(request.operation), request.batch, begin, end, own);
+    plan->run(request.operation, batch, begin, end, own);
   };
   if (!threads) {
-    run(0, request.rows);
+    run(0, batch.rows());
     return;
   }
-  std::thread other(run, request.rows / 2, request.rows);
-  run(0, request.rows / 2);
+  std::thread other(run, batch.rows() / 2, batch.rows());
+  run(0, batch.rows() / 2);
   other.join();
 }
 

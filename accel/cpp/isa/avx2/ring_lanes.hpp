@@ -220,6 +220,14 @@ struct Lanes64 : HalvedLanes<std::uint64_t> {
   }
   static Vector shift_right_32(Vector x) { return _mm256_srli_epi64(x, 32); }
   static Vector shift_left_32(Vector x) { return _mm256_slli_epi64(x, 32); }
+  static Vector shift_right(Vector x, int count) { return _mm256_srlv_epi64(x, splat(count)); }
+  static Vector multiply_halves(Vector a, Vector b) { return _mm256_mul_epu32(a, b); }
+  static Vector permute(Vector x, const std::uint32_t* places) {
+    const Vector twice = _mm256_shuffle_epi32(
+        _mm256_cvtepu32_epi64(_mm_loadu_si128(reinterpret_cast<const __m128i*>(places))), 0xA0);
+    const Vector halves = _mm256_or_si256(_mm256_add_epi32(twice, twice), splat(1ULL << 32));
+    return _mm256_permutevar8x32_epi32(x, halves);
+  }
 
  private:
   static Vector lower(Vector x) { return _mm256_blend_epi32(x, _mm256_setzero_si256(), 0xAA); }

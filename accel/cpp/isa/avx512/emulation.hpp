@@ -12,6 +12,7 @@ namespace emulated {
 
 using Words = unsigned short __attribute__((vector_size(64)));
 using Dwords = int __attribute__((vector_size(64)));
+using HalfDwords = unsigned __attribute__((vector_size(32)));
 using Qwords = unsigned long long __attribute__((vector_size(64)));
 using SignedQwords = long long __attribute__((vector_size(64)));
 
@@ -90,6 +91,8 @@ template <int Predicate>
 #define _mm512_cmp_pd_mask(a, b, predicate) emulated::compare_pd<predicate>(a, b)
 #undef _mm512_cvtepi64_pd
 #define _mm512_cvtepi64_pd(a) __builtin_convertvector(emulated::SignedQwords(a), __m512d)
+#undef _mm512_cvtepu32_epi64
+#define _mm512_cvtepu32_epi64(a) __builtin_convertvector(emulated::HalfDwords(a), __m512i)
 #undef _mm512_cvttpd_epi64
 #define _mm512_cvttpd_epi64(a) __builtin_convertvector(a, __m512i)
 #undef _mm512_madd52lo_epu64

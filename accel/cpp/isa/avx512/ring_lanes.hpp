@@ -222,6 +222,12 @@ struct Lanes64 : HalvedLanes<std::uint64_t, Lanes64> {
   }
   static Vector shift_right_32(Vector x) { return _mm512_srli_epi64(x, 32); }
   static Vector shift_left_32(Vector x) { return _mm512_slli_epi64(x, 32); }
+  static Vector shift_right(Vector x, int count) { return _mm512_srlv_epi64(x, splat(count)); }
+  static Vector multiply_halves(Vector a, Vector b) { return _mm512_mul_epu32(a, b); }
+  static Vector permute(Vector x, const std::uint32_t* places) {
+    const __m256i narrow = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(places));
+    return _mm512_permutexvar_epi64(_mm512_cvtepu32_epi64(narrow), x);
+  }
 
  private:
   static Vector lower(Vector x) { return _mm512_and_si512(x, splat(0xFFFFFFFF)); }

@@ -95,6 +95,11 @@ struct Lanes {
   }
   static Vector shift_right_32(Vector x) { return x >> 32; }
   static Vector shift_left_32(Vector x) { return x << 32; }
+  static Vector shift_right(Vector x, int count) { return x >> count; }
+  // The product of the two lower halves.
+  static Vector multiply_halves(Vector a, Vector b) { return (a & 0xFFFFFFFF) * (b & 0xFFFFFFFF); }
+  // Lane i of the result is lane places[i] % kWidth of x.
+  static Vector permute(Vector x, const std::uint32_t* /*places*/) { return x; }
   // a - b, plus m if that borrows.
   static Vector subtract_modulo(Vector a, Vector b, Vector m) {
     return a - b + (m & rings::mask_if(a < b));
