@@ -19,6 +19,7 @@ from ringmill_client._errors import (
     UnavailableError,
 )
 from ringmill_client._models import Answer, Backend, Limits, NamedRing
+from ringmill_client._stand_ins import Kept
 
 __version__ = "0.2.0"
 
@@ -31,6 +32,7 @@ __all__ = [
     "BadReplyError",
     "Client",
     "InvalidRequestError",
+    "Kept",
     "Limits",
     "NamedRing",
     "RemoteRing",

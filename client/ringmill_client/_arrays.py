@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import io
 import operator
-from collections.abc import MutableSequence
+from collections.abc import Iterable, MutableSequence
+from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ringmill_client._fields import RingFields, integer
+from ringmill_client._stand_ins import Kept, StandIn, joined
 
 Array = NDArray[Any]
+Operand = Array | Kept | StandIn
 
 _NPY_FORMAT: Any = np.lib.format  # which older numpy leaves without annotations
+NPY = "application/x-npy"
 NPY_HEADER_BYTES = 512  # a bound, for any number of axes
 _MAX_AXES = 24
 _ROWS = (list, tuple, range, np.ndarray)
@@ -111,8 +115,10 @@ def _rectangular(name: str, given: Any) -> Array:
     return array
 
 
-def exponents(name: str, given: Any, period: int) -> Array:
+def exponents(name: str, given: Any, period: int) -> Operand:
     """Give an integer of any size, or an array of them, as a narrow array congruent to it."""
+    if isinstance(given := joined(given), Kept | StandIn):
+        return given
     if not isinstance(given, list | tuple | range) and not getattr(given, "shape", ()):
         return np.array(integer(name, given) % period, narrowest(0, period))
     array = _rectangular(name, given)
@@ -122,28 +128,67 @@ def exponents(name: str, given: Any, period: int) -> Array:
 
 def operand(
     name: str, given: Any, ring: RingFields, extra_axes: int = 0, products_too: bool = False
-) -> Array:
+) -> Operand:
     """Check an operand, and give it in the narrowest dtype, since the link is the slow part."""
-    array = _rectangular(name, given)
+    given = joined(given)
+    array = given if isinstance(given, Kept | StandIn) else _rectangular(name, given)
     tail = ring.polynomial
-    if products_too and array.shape[-1] == ring.product_length:
+    if products_too and array.shape[-1:] == (ring.product_length,):
         tail = (*tail[:-1], ring.product_length)
-    if array.ndim < len(tail) + extra_axes or array.shape[-len(tail) :] != tail:
+    if len(array.shape) < len(tail) + extra_axes or array.shape[-len(tail) :] != tail:
         axes = ", ".join(map(str, ("...", *"kl"[2 - extra_axes :], *tail)))
         raise ValueError(f"{name} has shape {array.shape}, but the ring needs ({axes}).")
-    if array.dtype == object:
-        array = _python_integers(name, array)
-    # An axis that numpy.broadcast_to made is narrowed once, not once for each repeat.
-    distinct = array[tuple(slice(None if stride else 1) for stride in array.strides)]
-    low, high = (int(distinct.min()), int(distinct.max())) if array.size else (0, 0)
-    if low < -(2**63) or high >= 2**64:
-        index = int(array.argmin() if low < -(2**63) else array.argmax())
-        raise ValueError(f"{_place(name, array, index)} is outside -2^63 to 2^64 - 1.")
+    if isinstance(array, Kept | StandIn):
+        return array
+    array, distinct, low, high = _within_64_bits(name, array)
     dtype = narrowest(low, high)
     if dtype is None:
         moduli = np.array(ring.moduli, dtype=object).reshape(*tail[:-1], 1)
         return np.asarray(array % moduli, np.uint64)
     return np.broadcast_to(distinct.astype(dtype, copy=False), array.shape)
+
+
+def _within_64_bits(name: str, array: Array) -> tuple[Array, Array, int, int]:
+    """Give the integers, those of them that are not repeats, the least and the greatest."""
+    if array.dtype == object:
+        array = _python_integers(name, array)
+    # An axis that numpy.broadcast_to made is narrowed once, not once for each repeat.
+    distinct = array[(*(slice(None if stride else 1) for stride in array.strides), ...)]
+    low, high = (int(distinct.min()), int(distinct.max())) if array.size else (0, 0)
+    if low < -(2**63) or high >= 2**64:
+        index = int(array.argmin() if low < -(2**63) else array.argmax())
+        raise ValueError(f"{_place(name, array, index)} is outside -2^63 to 2^64 - 1.")
+    return array, distinct, low, high
+
+
+def stackable(narrow: np.dtype[Any], own: np.dtype[Any], is_signed: bool) -> np.dtype[Any]:
+    """Give a type for a value in a program, which stacks with whatever its own type would."""
+    if narrow.itemsize == 8:
+        return own.newbyteorder("=")
+    return narrow if is_signed else np.dtype(f"u{narrow.itemsize}")
+
+
+def narrowed(array: Array) -> Array:
+    """Give a program's input in the narrowest type that is `stackable`."""
+    if array.itemsize == 1:
+        return array
+    _, _, low, high = _within_64_bits("", array)
+    narrow = narrowest(low, high)
+    assert narrow is not None
+    return array.astype(stackable(narrow, array.dtype, low < 0), copy=False)
+
+
+def frozen(name: str, given: Any) -> tuple[Array, np.dtype[Any]]:
+    """Give a narrow, read-only copy of an operand whose ring is not yet known, and its own type."""
+    array = _rectangular(name, given)
+    if array.dtype == object:
+        array, _, low, high = _within_64_bits(name, array)
+        if narrowest(low, high) is None:
+            raise ValueError(f"{name} has both negative integers and some of 2^63 or more.")
+        array = array.astype(np.int64 if high < 2**63 else np.uint64)
+    copy = np.array(narrowed(array), order="C")
+    copy.flags.writeable = False
+    return copy, array.dtype
 
 
 def result_dtype(ring: RingFields, asked: DTypeLike | None) -> np.dtype[Any]:
@@ -178,11 +223,20 @@ def npy_parts(array: Array) -> tuple[bytes, memoryview]:
     return header.getvalue(), array.reshape(-1).view(np.uint8).data
 
 
-def read_npy(content: bytes, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-    """Give a read-only view of a reply, which must be the array that was asked for."""
+def fill_from_npy(
+    places: Iterable[Array], content: bytes, dtype: np.dtype[Any] | None = None
+) -> None:
+    """Copy a reply's arrays, which must be those that were asked for, and of any `dtype` given."""
     file = io.BytesIO(content)
-    _NPY_FORMAT.read_magic(file)
-    header = _NPY_FORMAT.read_array_header_1_0(file)
-    if header != (shape, False, dtype):
-        raise ValueError(f"its array is {header[2]} {header[0]}, not {dtype} {shape}")
-    return np.frombuffer(content, dtype, offset=file.tell()).reshape(shape)
+    for place in places:
+        _NPY_FORMAT.read_magic(file)
+        shape, is_fortran, found = _NPY_FORMAT.read_array_header_1_0(file)
+        is_wanted = found.kind in "iu" if dtype is None else found == dtype
+        if (shape, is_fortran, is_wanted) != (place.shape, False, True):
+            raise ValueError(
+                f"its array is {found} {shape}, not {dtype or 'integers'} {place.shape}"
+            )
+        place[...] = np.frombuffer(content, found, prod(shape), file.tell()).reshape(shape)
+        file.seek(place.size * found.itemsize, io.SEEK_CUR)
+    if file.tell() != len(content):
+        raise ValueError("it goes on after its last array")

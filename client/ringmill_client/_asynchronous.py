@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import closing
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import httpx2
 
 from ringmill_client._calls import Remote, T
 from ringmill_client._client import ClientBase
+from ringmill_client._recording import recording_for
 from ringmill_client._request_ids import check_reply
 from ringmill_client._ring import RingBase
 from ringmill_client._session import Outcome, Request, Steps
@@ -47,7 +48,35 @@ def _awaited(call: Callable[..., Steps[T]]) -> Callable[..., Coroutine[Any, Any,
     return method
 
 
-class AsyncRemoteRing(RingBase[httpx2.AsyncClient], driver=_awaited):
+class _BoundOperation(partial[Any]):
+    """A ring's method. Within `run` it gives a stand-in at once, and elsewhere a coroutine.
+
+    As a partial of a coroutine function, it still passes for one.
+    """
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        (ring,) = self.args
+        if not recording_for(ring._session):
+            return super().__call__(*args, **kwargs)
+        try:
+            next(self.func.__wrapped__(ring, *args, **kwargs))  # type: ignore[attr-defined]
+        except StopIteration as end:
+            return end.value
+
+
+class _Operation:
+    def __init__(self, call: Callable[..., Steps[Any]]) -> None:
+        self._method = _awaited(call)
+
+    def __get__(self, ring: object, owner: type) -> Any:
+        if ring is None:
+            return self._method
+        bound = _BoundOperation(self._method, ring)
+        vars(bound).update(__name__=self._method.__name__, __doc__=self._method.__doc__)
+        return bound
+
+
+class AsyncRemoteRing(RingBase[httpx2.AsyncClient], driver=_Operation):
     """`RemoteRing` for asyncio."""
 
 

@@ -12,7 +12,7 @@ from ringmill_client._session import Session, Steps
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Driver = Callable[[Callable[..., Steps[Any]]], Callable[..., Any]]
+Driver = Callable[[Callable[..., Steps[Any]]], object]
 
 
 class Remote(Generic[Http]):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, TypeVar
 
-from ringmill_client import _hashing, _status
+from ringmill_client import _hashing, _programs, _status
 from ringmill_client._calls import Call, P, Remote, T
 from ringmill_client._connections import Connections, Http
 from ringmill_client._fields import Integer, RingFields, ring_fields
@@ -33,6 +33,9 @@ class ClientBase(Remote[Http], Generic[Http, RingType]):
     hash_many = _on_session(_hashing.hash_many)
     swifft = _on_session(_hashing.swifft)
     compress = _on_session(_hashing.compress)
+    keep = _on_session(_programs.keep)
+    drop = _on_session(_programs.drop)
+    run = _on_session(_programs.run)
     rings = _on_session(_status.rings)
     limits = _on_session(_status.limits)
     backends = _on_session(_status.backends)

@@ -42,6 +42,9 @@ class RingmillError(Exception):
         self.retry_after = retry_after
         self._problem: dict[str, Any] = {}  # the service's whole document
 
+    def _reword(self, detail: str) -> None:
+        self.detail, self.args = detail, (detail,)
+
     def __str__(self) -> str:
         if self.request_id is None:
             return self.detail
@@ -116,6 +119,13 @@ def error_of_reply(reply: httpx2.Response, url: str) -> ServiceError:
     )
     error._problem = problem
     return error
+
+
+def name_polynomial(error: RingmillError, index: list[int]) -> None:
+    """Put the caller's index in place of the one that a polynomial had in its request."""
+    theirs, ours = ("".join(f"[{i}]" for i in each) for each in (error._problem["index"], index))
+    error._problem["index"] = index
+    error._reword(error.detail.replace(f"a{theirs} has", f"a{ours} has", 1))
 
 
 def error_of_failure(failure: httpx2.RequestError, url: str) -> RingmillError:

@@ -57,6 +57,13 @@ class RingFields:
             return f"({self.n}, {len(self.q)} primes)"
         return _NAMES.get((self.n, self.q), f"{self.n, self.q}")
 
+    def as_json(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"n": self.n, "wrap": self.wrap, "order": self.order}
+        for name, value in (("q", self.q), ("root", self.root)):
+            if value is not None:
+                fields[name] = list(map(str, value)) if isinstance(value, tuple) else str(value)
+        return fields
+
     def query(self, prefix: str = "") -> dict[str, str | int]:
         query: dict[str, str | int] = {"n": self.n, "wrap": self.wrap, "order": self.order}
         for name, value in (("q", self.q), ("root", self.root)):

@@ -23,6 +23,11 @@ class Limits:
     max_queue_bytes: int
     max_table_bytes: int
     idle_seconds: float
+    # A service that has no programs does not give these.
+    max_program_steps: int | None = None
+    max_program_seconds: float | None = None
+    max_operand_bytes: int | None = None
+    operand_seconds: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

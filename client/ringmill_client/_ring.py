@@ -8,17 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from math import prod
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from ringmill_client import _ring_calls, _ring_requests
+from ringmill_client import _programs, _ring_calls, _ring_requests
 from ringmill_client._arrays import Array
 from ringmill_client._calls import Call, Remote
 from ringmill_client._connections import Connections, Http
 from ringmill_client._fields import Integer, RingFields, check_workers, flag
+from ringmill_client._recording import recording_for
 from ringmill_client._ring_calls import RingCall, broadcast, change_modulus
 from ringmill_client._session import Computation, Session, Steps
+from ringmill_client._stand_ins import Kept
 
 
 class RingBase(Remote[Http]):
@@ -225,9 +227,15 @@ class RingBase(Remote[Http]):
     def _compute(
         self, workers: int | None, check: Callable[[RingFields], RingCall]
     ) -> Steps[Array]:
+        if recording := recording_for(self._session):
+            check_workers(workers)
+            return cast("Array", recording.call(check(self._fields)))
         with Computation(self._session) as computation:
             check_workers(workers)
-            return (yield from _ring_requests.compute(computation, check(self._fields)))
+            call = check(self._fields)
+            if any(isinstance(operand, Kept) for operand in call.operands.values()):
+                return (yield from _programs.compute_with_kept(computation, call))
+            return (yield from _ring_requests.compute(computation, call))
 
 
 def _fields_of(to: object) -> RingFields:

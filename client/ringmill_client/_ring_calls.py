@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ringmill_client import _arrays
-from ringmill_client._arrays import Array
+from ringmill_client._arrays import Operand
 from ringmill_client._fields import RingFields, check_choice, flag, integer
 from ringmill_client._splitting import Shape
 
@@ -24,7 +24,7 @@ Alignment = Sequence[int | None]
 class RingCall:
     operation: str
     ring: RingFields
-    operands: Mapping[str, Array]
+    operands: Mapping[str, Operand]
     alignments: Sequence[Alignment]
     batch: Shape
     item: Shape  # of one result
@@ -35,6 +35,10 @@ class RingCall:
     @property
     def shape(self) -> Shape:
         return self.batch + self.item
+
+    @property
+    def is_signed(self) -> bool:
+        return self.operation in ("centered", "decompose")
 
 
 def broadcast(
@@ -113,8 +117,8 @@ def automorphism(
 def sum_over(ring: RingFields, a: ArrayLike, axis: Any, dtype: DTypeLike | None) -> RingCall:
     axis, dtypes = integer("axis", axis), _residues(ring, dtype)
     array = _arrays.operand("a", a, ring, products_too=True)
-    shape, count = array.shape, array.ndim - len(ring.polynomial)
-    place = axis + array.ndim if axis < 0 else axis
+    shape, count = array.shape, len(array.shape) - len(ring.polynomial)
+    place = axis + len(shape) if axis < 0 else axis
     if not 0 <= place < count:
         raise ValueError(f"axis is {axis}, which is not a batch axis of a, with shape {shape}.")
     alignment = (*range(place), None, *range(place, count - 1))
@@ -182,11 +186,11 @@ def _residues(
 
 
 def _aligned(
-    operands: Mapping[str, Array], item_axes: Sequence[int]
+    operands: Mapping[str, Operand], item_axes: Sequence[int]
 ) -> tuple[list[Alignment], Shape]:
     """Broadcast the axes that each operand has before its last so many."""
     batches = [
-        x.shape[: x.ndim - axes] for x, axes in zip(operands.values(), item_axes, strict=True)
+        x.shape[: len(x.shape) - axes] for x, axes in zip(operands.values(), item_axes, strict=True)
     ]
     try:
         shape = np.broadcast_shapes(*batches)

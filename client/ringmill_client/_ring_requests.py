@@ -10,15 +10,13 @@ import httpx2
 import numpy as np
 
 from ringmill_client import _arrays, _ring_calls
-from ringmill_client._arrays import Array
+from ringmill_client._arrays import NPY, Array
 from ringmill_client._bodies import MemoryBody
-from ringmill_client._errors import InvalidRequestError
+from ringmill_client._errors import InvalidRequestError, name_polynomial
 from ringmill_client._fields import RingFields
 from ringmill_client._ring_calls import RingCall
 from ringmill_client._session import Computation, Request, Steps
 from ringmill_client._splitting import Capacity, Shape, tiles, within_limits
-
-_NPY = "application/x-npy"
 
 
 def compute(computation: Computation, call: RingCall) -> Steps[Array]:
@@ -37,7 +35,7 @@ def _fill_sums(
     computation: Computation, call: RingCall, result: Array, limit: Capacity
 ) -> Steps[None]:
     """Too many terms for one request are summed in runs, and then those sums are."""
-    (terms,), axis = call.operands.values(), call.alignments[0].index(None)
+    (terms,), axis = _arrays_of(call), call.alignments[0].index(None)
     count = terms.shape[axis]
     if count > 2 and not _fits(call, limit, (1,) * len(call.batch)):
         room = limit.size - _arrays.NPY_HEADER_BYTES
@@ -55,41 +53,38 @@ def _fill_inverses(
     computation: Computation, call: RingCall, result: Array, limit: Capacity
 ) -> Steps[None]:
     """The batch goes in its own order, so that a refusal is for the first that has no inverse."""
-    rows = {"a": call.operands["a"].reshape(-1, *call.item)}
+    rows = {"a": _arrays_of(call)[0].reshape(-1, *call.item)}
     flat = _ring_calls.broadcast("inverse", call.ring, rows, call.dtype)
     for tile in tiles(flat.batch, partial(_fits, flat, limit)):
         try:
             yield from _fill_tile(computation, flat, result.reshape(flat.shape), tile)
         except InvalidRequestError as error:
             if index := error._problem.get("index"):
-                name_polynomial(error, np.unravel_index(tile[0].start + index[0], call.batch))
+                own = np.unravel_index(tile[0].start + index[0], call.batch)
+                name_polynomial(error, list(map(int, own)))
             raise
-
-
-def name_polynomial(error: InvalidRequestError, index: tuple[np.intp | int, ...]) -> None:
-    """Put the caller's index in place of the one that a polynomial had in its request."""
-    theirs, ours = ("".join(f"[{i}]" for i in each) for each in (error._problem["index"], index))
-    error.detail = error.detail.replace(f"a{theirs} has", f"a{ours} has", 1)
-    error.args = (error.detail,)
 
 
 def _fill_tile(
     computation: Computation, call: RingCall, result: Array, tile: tuple[slice, ...]
 ) -> Steps[None]:
-    place = result[tile]
-
     def store(reply: httpx2.Response) -> None:
-        place[...] = _arrays.read_npy(reply.content, place.shape, call.wire_dtype or call.dtype)
+        _arrays.fill_from_npy([result[tile]], reply.content, call.wire_dtype or call.dtype)
 
     body = MemoryBody(*(part for x in _parts(call, tile) for part in _arrays.npy_parts(x)))
-    request = Request(f"/v1/{call.operation}", _query(call), body, _NPY, _NPY)
+    request = Request(f"/v1/{call.operation}", _query(call), body, NPY, NPY)
     yield from computation.fetch(request, store)
+
+
+def _arrays_of(call: RingCall) -> list[Array]:
+    """A stand-in raises TypeError here: it has left its own client's `run`."""
+    return list(map(np.asarray, call.operands.values()))
 
 
 def _parts(call: RingCall, tile: tuple[slice, ...]) -> list[Array]:
     return [
         x[(*(slice(None) if axis is None else tile[axis] for axis in alignment), ...)]
-        for x, alignment in zip(call.operands.values(), call.alignments, strict=True)
+        for x, alignment in zip(_arrays_of(call), call.alignments, strict=True)
     ]
 
 

@@ -43,13 +43,14 @@ class Request:
     body: Body | None = None
     content_type: str = "application/octet-stream"
     accept: str = "application/json"
+    method: str | None = None  # by default POST with a body, and GET without
 
     def arguments(self) -> dict[str, Any]:
         """For httpx2's `stream`, but for the content. Each attempt has a new id."""
         headers = {"Accept": self.accept, **new_id_headers()}
         if self.body is not None:
             headers |= {"Content-Type": self.content_type, **self.body.headers}
-        method = "GET" if self.body is None else "POST"
+        method = self.method or ("GET" if self.body is None else "POST")
         return {"method": method, "url": self.path, "params": self.query, "headers": headers}
 
 

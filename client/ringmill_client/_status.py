@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from typing import Any
 
 from ringmill_client._models import Backend, Limits, NamedRing
@@ -11,7 +11,8 @@ from ringmill_client._session import Outcome, Request, Session, Steps
 
 def _known_fields(record: type, given: dict[str, Any]) -> dict[str, Any]:
     """A newer service may say more than this client knows of."""
-    return {field.name: given[field.name] for field in fields(record)}
+    known = (field for field in fields(record) if field.default is MISSING or field.name in given)
+    return {field.name: given[field.name] for field in known}
 
 
 def limits(session: Session, /) -> Steps[Limits]:

@@ -38,5 +38,6 @@ struct Checksum {
 
 // Reads and writes each word once, as uncached memory needs. Neither side need be aligned.
 Checksum copy_and_sum(void* to, const void* from, std::size_t words);
+Checksum sum_of(const void* from, std::size_t words);
 
 }  // namespace ringmill::overlay

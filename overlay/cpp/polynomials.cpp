@@ -102,7 +102,7 @@ Checksum Polynomials::copy_run(Copy copy, Words words, const Units& units) const
 void Polynomials::pack(const Units& units, Request& request, Store* store) {
   const std::size_t words = fields_.unit_words(units.ways);
   if (words >= kShortestPiece && request.may_refer() && repeats_or_keeps(units)) {
-    pack_each_once(units, request, store);
+    pack_among(units, std::vector<const PackedUnit*>(units.count), request, store);
   } else {
     request.count(copy_run(pack_units, request.claim(units.count * words).words, units));
   }
@@ -144,54 +144,55 @@ PackedUnit* Polynomials::stored(const Units& unit, Store& store, Word*& to) cons
   return form == nullptr ? nullptr : store.find(*form, key, fields_.unit_words(unit.ways), to);
 }
 
-void Polynomials::pack_each_once(const Units& units, Request& request, Store* store) {
+void Polynomials::pack_among(const Units& units, std::vector<const PackedUnit*> placed,
+                             Request& request, Store* store) {
   struct Copy {
     std::size_t index;
     Word* to;
+    PackedUnit* unit;
   };
   const std::size_t ways = units.ways;
   const std::size_t words = fields_.unit_words(ways);
   const auto scratch = scratch_for(fields_, ways);
   std::vector<PackedUnit> in_buffer(units.count);
-  std::vector<PackedUnit*> packed(units.count);
   std::vector<Copy> copies;
   copies.reserve(units.count);
+  latest_unit_.resize(rows_.size());
 
   for (std::size_t i = 0; i < units.count; ++i) {
     const std::ptrdiff_t* numbers = units.numbers + i * ways;
     Word* to = nullptr;
     PackedUnit* unit = nullptr;
-    if (request.may_refer()) {
+    if (placed[i] == nullptr && request.may_refer()) {
       const std::size_t before = std::exchange(latest_unit_[numbers[0] + 1], i);
       const auto same = [](std::ptrdiff_t a, std::ptrdiff_t b) { return a == b; };
       if (before < i && std::equal(numbers, numbers + ways, units.numbers + before * ways, same)) {
-        unit = packed[before];
+        placed[i] = placed[before];
       } else if (any_kept_ && store != nullptr) {
-        unit = stored(units.part(i, i + 1), *store, to);
+        placed[i] = unit = stored(units.part(i, i + 1), *store, to);
       }
     }
-    if (unit == nullptr) {
+    if (placed[i] == nullptr) {
       const Place place = request.claim(words);
-      unit = &in_buffer[i];
+      placed[i] = unit = &in_buffer[i];
       unit->address = place.address;
       to = place.words;
     } else {
-      request.refer_to(unit->address, words);
+      request.refer_to(placed[i]->address, words);
     }
-    packed[i] = unit;
     if (to != nullptr) {
-      copies.push_back({i, to});
+      copies.push_back({i, to, unit});
     }
   }
 
   copy_on_two_cores(copies.size(), words * sizeof(Word), [&](auto part, auto start, auto end) {
     Word* own_scratch = scratch.get() + part * fields_.scratch_words(ways);
     for (std::size_t i = start; i < end; ++i) {
-      const auto [index, to] = copies[i];
-      packed[index]->checksum = pack_units(to, units.part(index, index + 1), fields_, own_scratch);
+      const auto [index, to, unit] = copies[i];
+      unit->checksum = pack_units(to, units.part(index, index + 1), fields_, own_scratch);
     }
   });
-  for (const PackedUnit* unit : packed) {
+  for (const PackedUnit* unit : placed) {
     request.count(unit->checksum);
   }
 }

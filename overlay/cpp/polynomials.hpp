@@ -40,6 +40,9 @@ class Polynomials {
 
   // A unit that has been packed before, in this call or into the store, is not packed again.
   void pack(const Units& units, Request& request, Store* store);
+  // The same, but unit i is placed[i] wherever that is not null. Each may take a piece.
+  void pack_among(const Units& units, std::vector<const PackedUnit*> placed, Request& request,
+                  Store* store);
   Checksum unpack(const Units& units, const Word* from) const;
 
  private:
@@ -51,7 +54,6 @@ class Polynomials {
   PackedForm* form_among(std::deque<PackedForm>& forms, const Storage& storage) const;
   bool repeats_or_keeps(const Units& units);
   PackedUnit* stored(const Units& unit, Store& store, Word*& to) const;
-  void pack_each_once(const Units& units, Request& request, Store* store);
 
   template <class Words, class Copy>
   Checksum copy_run(Copy copy, Words words, const Units& units) const;

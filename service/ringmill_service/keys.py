@@ -32,11 +32,15 @@ class Keys:
             log.info("read %d keys", len(self._digests))
 
     def admit(self, authorization: bytes) -> bool:
-        scheme, _, key = authorization.partition(b" ")
         # Digests have one length, and all are compared, so the time tells nothing about any key.
-        offered = hashlib.sha256(key.strip()).digest()
+        offered = digest_of(authorization)
         matches = sum(hmac.compare_digest(offered, digest) for digest in self._digests)
-        return matches > 0 and scheme.lower() == b"bearer"
+        return matches > 0 and authorization.partition(b" ")[0].lower() == b"bearer"
+
+
+def digest_of(authorization: bytes) -> bytes:
+    """Return that of the key in an Authorization header."""
+    return hashlib.sha256(authorization.partition(b" ")[2].strip()).digest()
 
 
 def _read(path: Path) -> set[bytes]:

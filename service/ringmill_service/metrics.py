@@ -71,7 +71,21 @@ class Metrics:
         )
         self.table_evictions = self._counter("table_evictions", "Tables dropped to make room")
         self.table_bytes = self._gauge("table_bytes", "Memory of the cached tables", "livesum")
+        self.operands = self._gauge("operands", "Kept operands", "livesum")
+        self.operand_bytes = self._gauge(
+            "operand_bytes", "Memory of the kept operands and their transforms", "livesum"
+        )
+        self.operand_lookups = self._counter(
+            "operand_lookups", "Kept operands that requests named", "result"
+        )
+        self.operand_removals = self._counter(
+            "operand_removals", "Kept operands that left the cache", "reason"
+        )
 
+        for result in ("hit", "miss"):
+            self.operand_lookups.labels(result)
+        for reason in ("dropped", "evicted", "expired"):
+            self.operand_removals.labels(reason)
         for reason in get_args(FaultReason):
             self.fallbacks.labels(reason)
         for reason in REJECTIONS:
@@ -109,7 +123,7 @@ class WorkMeter:
 
     def __init__(self, metrics: Metrics, operation: str, backend: str) -> None:
         self.queue_wait = metrics.queue_wait.labels(operation, backend)
-        self._items = metrics.items.labels(operation, backend)
+        self.items = metrics.items.labels(operation, backend)
         self._batch_size = metrics.batch_size.labels(operation, backend)
         self._hashed_bytes = metrics.hashed_bytes.labels(backend)
         self._total_items = self._total_bytes = 0
@@ -117,7 +131,7 @@ class WorkMeter:
 
     def count(self, size: int, items: int, hashed_bytes: int, seconds: float) -> None:
         self._batch_size.observe(size)
-        self._items.inc(items)
+        self.items.inc(items)
         self._hashed_bytes.inc(hashed_bytes)
         self._total_items += items
         self._total_bytes += hashed_bytes

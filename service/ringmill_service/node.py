@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from ringmill import __version__, simd
 from ringmill.engine import CpuEngine, Engine, EngineError
@@ -15,6 +17,8 @@ from ringmill_service.scheduling import (
     Backend,
     Health,
     MemoryBudget,
+    OperandCache,
+    ProgramRunner,
     RingCache,
     Router,
     Scheduler,
@@ -55,10 +59,16 @@ class Node:
         )
         self.scheduler = Scheduler(router, settings.audit, self.metrics)
         self.workspaces = Workspaces(self.scheduler, self.budget)
+        self.programs = ProgramRunner(self.scheduler, self.workspaces)
+        self.remembered: dict[Hashable, Any] = {}  # the programs that api/ has checked lately
+        self.operands = OperandCache(
+            self.limits.max_operand_bytes, self.limits.operand_seconds, engine, self.metrics
+        )
         build_id = "none" if engine is None else str(engine.describe()["build_id"])
         self.metrics.build_info.labels(VERSION, kernel_set, build_id).set(1)
 
     async def close(self) -> None:
+        self.operands.close()
         await self.scheduler.close()
         self.parser_pool.shutdown(cancel_futures=True)
 

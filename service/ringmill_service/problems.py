@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
 from http import HTTPStatus
 
 import orjson
@@ -17,6 +18,7 @@ STATUS_OF = {
     "unknown_algorithm": 404,
     "method_not_allowed": 405,
     "timeout": 408,
+    "unknown_operand": 409,
     "too_large": 413,
     "unsupported_media_type": 415,
     "invalid_parameter": 422,
@@ -67,8 +69,8 @@ def audit_failure() -> ProblemError:
 
 def quoted(value: object) -> str:
     """A caller's value, escaped and short enough for a message."""
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
+    if not isinstance(value, str) and isinstance(value, Sized):
+        return "an object" if isinstance(value, dict) else "a list"
     if isinstance(value, bool) or value is None:
         return orjson.dumps(value).decode()
     if isinstance(value, str) and len(value) > 40:

@@ -22,6 +22,10 @@ class Limits:
     max_queue_bytes: int = 256 * MIB
     max_table_bytes: int = 64 * MIB
     idle_seconds: float = 30.0
+    max_program_steps: int = 8192
+    max_program_seconds: float = 60.0
+    max_operand_bytes: int = 128 * MIB
+    operand_seconds: float = 600.0
 
     def effective(self) -> Limits:
         """Lower the body limits until a full body, its parsed form and its reply fit the queue."""
@@ -83,6 +87,14 @@ class Settings:
             (
                 not 0 < limits.idle_seconds <= 86400,
                 "--idle-seconds must be above 0 and at most 86400",
+            ),
+            (
+                not 0 < limits.max_program_seconds <= 86400,
+                "--max-program-seconds must be above 0 and at most 86400",
+            ),
+            (
+                not 0.001 <= limits.operand_seconds <= 1e9,
+                "--operand-seconds must be from 0.001 to 1e9",
             ),
             (limits.max_queue_bytes < 4 * MIB, "--max-queue-bytes must be at least 4MiB"),
             (

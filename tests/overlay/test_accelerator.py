@@ -77,8 +77,8 @@ def run_python(script, **environment):
 
 
 def test_the_calls_are_the_clients():
-    calls = {"hash", "hash_many", "hash_file", "swifft", "compress", "ring", "close"}
-    assert {name for name in vars(Accelerator) if name[0] != "_"} == calls | {"cycles", "keep"}
+    calls = {"hash", "hash_many", "hash_file", "swifft", "compress", "ring", "close", "keep", "run"}
+    assert {name for name in vars(Accelerator) if name[0] != "_"} == calls | {"cycles"}
     for name in calls:
         assert parameters(getattr(Accelerator, name)) == parameters(getattr(Client, name)), name
     for name in OPERATIONS:

@@ -35,7 +35,7 @@ def _as_bytes(_, value):
 def test_replies_match_the_document(document, route, mode):
     operation = document[route.path][route.methods[0]]
     if not route.takes:
-        operation.Case().call_and_validate(checks=CHECKS)
+        operation.Case(path_parameters={"id": "0" * 64}).call_and_validate(checks=CHECKS)
         return
 
     @given(operation.as_strategy(generation_mode=mode))
@@ -50,7 +50,7 @@ def test_replies_match_the_document(document, route, mode):
 def test_successes_match_the_document(document, route):
     """Random bodies are seldom valid, so these make sure that a 200 is compared too."""
     ((media_type, body),) = route.examples.items()
-    case = document[route.path]["POST"].Case(
+    case = document[route.path][route.methods[0]].Case(
         body=body, media_type=media_type, path_parameters={"algorithm": "swifftx-256"}
     )
     assert case.call_and_validate(checks=CHECKS).status_code == 200

@@ -13,11 +13,11 @@ from ringmill.engine._jobs import (
     RecordsJob,
     Result,
     RingJob,
-    RingKind,
     SwifftKind,
     same_results,
 )
 from ringmill.engine._protocol import Engine, EngineError, FaultReason
+from ringmill.rings import RingKind
 
 __all__ = [
     "OPERATION_NAMES",

@@ -18,6 +18,7 @@ from ringmill.engine._jobs import (
     RingJob,
     SwifftKind,
 )
+from ringmill.programs import ProgramJob, evaluate
 from ringmill.rings import OPERATIONS, layout_of, run_with_kept
 
 
@@ -62,7 +63,7 @@ def _compute(job: Job) -> Result:
         if isinstance(job.kind, SwifftKind):
             return hashes.swifft_uint16(job.blocks, job.kind.m, job.kind.key)
         return hashes.compress(job.blocks)
-    return _compute_in_ring(job)
+    return evaluate(job) if isinstance(job, ProgramJob) else _compute_in_ring(job)
 
 
 def _compute_in_ring(job: RingJob) -> Result:

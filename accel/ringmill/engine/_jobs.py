@@ -17,7 +17,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from ringmill import hashes
 from ringmill._arguments import integer
 from ringmill._buffer import Buffer
-from ringmill.rings import OPERATIONS, Kept, Ring, layout_of
+from ringmill.programs import Program, ProgramJob
+from ringmill.rings import OPERATIONS, Kept, Ring, RingKind, layout_of
 
 Bytes = bytes | bytearray | memoryview
 
@@ -61,38 +62,12 @@ class CompressKind:
     operation: ClassVar[str] = "compress"
 
 
-@dataclass(frozen=True, slots=True, init=False, repr=False)
-class RingKind:
-    """One of `Ring`'s operations, by its method's name, with a ring and that method's options."""
-
-    operation: str
-    ring: Ring
-    _options: tuple[tuple[str, Any], ...]
-
-    def __init__(self, operation: str, ring: Ring, **options: Any) -> None:
-        if operation not in OPERATIONS:
-            raise ValueError(
-                f"No ring operation is named {operation!r:.40}. They are {', '.join(OPERATIONS)}."
-            )
-        if not isinstance(ring, Ring):
-            raise TypeError(f"ring must be a ringmill.Ring, not {type(ring).__name__}.")
-        checked = OPERATIONS[operation].checked_options(options)
-        object.__setattr__(self, "operation", operation)
-        object.__setattr__(self, "ring", ring)
-        object.__setattr__(self, "_options", tuple(checked.items()))
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """The value of each option that the operation has, given or by default."""
-        return dict(self._options)
-
-    def __repr__(self) -> str:
-        options = "".join(f", {name}={value!r}" for name, value in self._options)
-        return f"RingKind({self.operation!r}, {self.ring!r}{options})"
-
-
-Kind = HashKind | SwifftKind | CompressKind | RingKind
-OPERATION_NAMES = (HashKind.operation, SwifftKind.operation, CompressKind.operation, *OPERATIONS)
+Kind = HashKind | SwifftKind | CompressKind | RingKind | Program
+OPERATION_NAMES = (
+    *(kind.operation for kind in (HashKind, SwifftKind, CompressKind)),
+    *OPERATIONS,
+    Program.operation,
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -194,8 +169,9 @@ class RingJob:
     operands: tuple[NDArray[np.integer[Any]], ...]
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
-    kept: Kept | None = None  # transforms that the slices of one job share, on the CPU
-    verified: bool = True  # if not, `inverse` gives zero where it would raise, for a slice to do
+    kept: Kept | None = None  # transforms that outlive the job or its slices, on the CPU
+    shares: bool = False  # whether its slices may keep those of any other operand that repeats
+    verified: bool = True  # if not, `inverse` gives zero where it would raise
 
     @classmethod
     def of(
@@ -221,8 +197,8 @@ class RingJob:
         return prod(self.shape[:-axes])
 
 
-Job = PieceJob | RecordsJob | BlocksJob | RingJob
-Result = bytes | NDArray[Any]
+Job = PieceJob | RecordsJob | BlocksJob | RingJob | ProgramJob
+Result = bytes | NDArray[Any] | tuple[NDArray[Any], ...]
 
 
 def _salt_of(salt: Buffer | None) -> bytes:
@@ -240,6 +216,8 @@ def same_results(ours: Sequence[Result], theirs: Sequence[Result]) -> bool:
 
 
 def _same_result(a: Result, b: Result) -> bool:
+    if isinstance(a, tuple) or isinstance(b, tuple):
+        return isinstance(a, tuple) and isinstance(b, tuple) and same_results(a, b)
     if isinstance(a, bytes) or isinstance(b, bytes):
         return isinstance(a, bytes) and isinstance(b, bytes) and a == b
     return a.dtype == b.dtype and np.array_equal(a, b)

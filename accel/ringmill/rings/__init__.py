@@ -6,8 +6,9 @@ from ringmill._ntt_native import read_lists
 from ringmill._workers import thread_count
 from ringmill.rings._convolve import convolve
 from ringmill.rings._fields import MAX_LIMBS, MAX_N, why_no_transform
-from ringmill.rings._integers import frozen_integers
+from ringmill.rings._integers import MAX_AXES, frozen_integers
 from ringmill.rings._kept import Kept, KeptOperand, nanoseconds_with_kept, run_with_kept
+from ringmill.rings._kind import RingKind
 from ringmill.rings._methods import NO_OPTIONS, RingMethods
 from ringmill.rings._named import NAMED_RINGS
 from ringmill.rings._operation import Operation, Option
@@ -17,6 +18,7 @@ from ringmill.rings._plans import (
     holding_tables,
     lending_cache_room,
     set_cache_limit,
+    tables_are_built,
     watch_table_builds,
 )
 from ringmill.rings._prepared import Prepared
@@ -27,6 +29,7 @@ from ringmill.rings._shapes import Options, operand_rows
 from ringmill.rings.operations import OPERATIONS
 
 __all__ = [
+    "MAX_AXES",
     "MAX_LIMBS",
     "MAX_N",
     "NAMED_RINGS",
@@ -40,6 +43,7 @@ __all__ = [
     "Options",
     "Prepared",
     "Ring",
+    "RingKind",
     "RingMethods",
     "TableBuild",
     "check_shape",
@@ -59,6 +63,7 @@ __all__ = [
     "run_with_kept",
     "set_cache_limit",
     "sum_of_parts",
+    "tables_are_built",
     "thread_count",
     "unchecked_ring",
     "watch_table_builds",

@@ -14,7 +14,7 @@ from ringmill.rings._descriptions import PlanKey
 from ringmill.rings._fields import shown, why_no_transform
 from ringmill.rings._integers import MAX_AXES, Integers, exact_integers, to_words
 from ringmill.rings._named import NAMED_RINGS
-from ringmill.rings._plans import is_cached
+from ringmill.rings._plans import tables_are_built
 
 Shape = tuple[int, ...]
 
@@ -49,7 +49,7 @@ class Layout:
     @property
     def has_tables(self) -> bool:
         """Whether the next product or transform will find its tables built."""
-        return all(map(is_cached, self.plan_keys))
+        return tables_are_built(self.plan_keys)
 
     def operand(self, value: Any, name: str, products_too: bool = False) -> Integers:
         """Return `value` as an integer array of polynomials."""

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from ringmill.rings._costs import Cost
+from ringmill.rings._descriptions import PlanKey
 from ringmill.rings._fields import choice, shown, whole_number
 from ringmill.rings._integers import Integers
 from ringmill.rings._kernels import Step
 from ringmill.rings._layout import HasLayout, Layout, Shape, is_ring
-from ringmill.rings._plans import is_cached
+from ringmill.rings._plans import tables_are_built
 from ringmill.rings._shapes import Options, ShapeRule
 from ringmill.rings._values import Residues
 
@@ -104,13 +105,20 @@ class Operation:
         each = self.cost.nanoseconds(layout, self.shape.terms(layout, arrays, options))
         return each * self.shape.repeats(layout, options)
 
+    def table_keys(
+        self, layout: Layout, arrays: Sequence[Integers], options: Options
+    ) -> tuple[PlanKey, ...]:
+        if self.cost.has_own_tables:
+            return self.kernel(layout, *arrays, *options.values()).plan_keys
+        return layout.plan_keys if self.cost.uses_tables else ()
+
     def table_nanoseconds(
         self, layout: Layout, arrays: Sequence[Integers], options: Options
     ) -> int:
         """Return roughly the time to build its tables first, or 0 if that is not needed."""
         if not self.cost.has_own_tables:
             return self.cost.table_nanoseconds(layout)
-        if all(map(is_cached, self.kernel(layout, *arrays, *options.values()).plan_keys)):
+        if tables_are_built(self.table_keys(layout, arrays, options)):
             return 0
         weights = 3 * len(layout.moduli) * self.shape.repeats(layout, options)
         return weights * _NANOSECONDS_PER_WEIGHT + 4 * layout.n

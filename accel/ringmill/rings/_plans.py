@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -149,9 +149,9 @@ def watch_table_builds(watcher: Callable[[TableBuild], object] | None) -> None:
     _cache.watcher = watcher
 
 
-def is_cached(key: PlanKey) -> bool:
-    entry = (simd.active(), key)
-    return entry in _cache.plans or _cache.held(entry) is not None
+def tables_are_built(keys: Iterable[PlanKey]) -> bool:
+    entries = ((simd.active(), key) for key in keys)
+    return all(entry in _cache.plans or _cache.held(entry) is not None for entry in entries)
 
 
 def cached_bytes() -> int:

@@ -116,9 +116,22 @@ void bind_rows(py::module_& module) {
       .def("make_room", [](KeptArrays& kept) { kept.store().make_room(); })
       .def("clear", [](KeptArrays& kept) { kept.store().clear(); });
 
+  py::class_<Residents>(module, "Residents")
+      .def(py::init<std::size_t>())
+      .def("__len__", &Residents::size)
+      .def("add", [](Residents& residents, const py::array& payload, std::uint32_t address) {
+        const std::size_t words = words_in(payload);
+        require(residents.unit_words() != 0 && words % residents.unit_words() == 0,
+                "the payload is not whole units");
+        const auto* from = static_cast<const Word*>(payload.data());
+        const ReleaseIfLong released(is_long(words));
+        return residents.add(from, address, words / residents.unit_words());
+      });
+
   py::class_<Selection>(module, "Selection")
       .def_property_readonly("words", &Selection::words)
       .def("append_to", &Selection::append_to)
+      .def("append_among", &Selection::append_among)
       .def("take", &Selection::take);
 
   py::class_<Rows, std::shared_ptr<Rows>>(module, "Rows")

@@ -9,6 +9,7 @@
 
 #include "kept_arrays.hpp"
 #include "polynomials.hpp"
+#include "residents.hpp"
 #include "words.hpp"
 
 namespace ringmill::overlay {
@@ -89,6 +90,22 @@ class Selection {
   void append_to(Request& request) const {
     const ReleaseIfLong released(is_long(words_));
     rows_->polynomials().pack(units(), request, rows_->store());
+  }
+
+  // Each unit whose number is not negative is that resident, and not this selection's.
+  void append_among(Request& request, const Residents& residents,
+                    const Converted<std::ptrdiff_t>& numbers) const {
+    const Units own = units();
+    require(static_cast<std::size_t>(numbers.size()) == own.count &&
+                own.count * residents.unit_words() == words_,
+            "the residents do not suit the selection");
+    const std::ptrdiff_t* const number = numbers.data();
+    std::vector<const PackedUnit*> placed(own.count);
+    for (std::size_t i = 0; i < own.count; ++i) {
+      placed[i] = number[i] < 0 ? nullptr : &residents.at(number[i]);
+    }
+    const ReleaseIfLong released(is_long(words_));
+    rows_->polynomials().pack_among(own, std::move(placed), request, rows_->store());
   }
 
   Checksum take(const py::array& payload) const {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from ringmill.engine import BlocksJob, CompressKind, PieceJob, SwifftKind
 from ringmill.hashes import CHAINING_SIZE, DEGREE, Buffer, require_collection
 from ringmill.rings import Ring, frozen_integers, thread_count
+from ringmill_overlay.accelerator import _recording
 from ringmill_overlay.accelerator._files import Progress, Readable, read_chunks
 from ringmill_overlay.accelerator._hashes import (
     hash_chunks,
@@ -132,6 +133,14 @@ class Accelerator:
         array = frozen_integers(operand, "operand")
         self._engine.keep(array)
         return Kept(array)
+
+    def run(self, function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+        """Return what the function would, with its calls on this object's rings as one program.
+
+        The function is called once, with stand-ins for the arrays and kept operands among its
+        arguments. The values between its steps stay in DMA memory.
+        """
+        return _recording.run(self._engine, function, arguments, options)
 
     def close(self) -> None:
         """Free the fabric and its buffers. Any later call raises RuntimeError."""

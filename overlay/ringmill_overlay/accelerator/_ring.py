@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from numpy.typing import DTypeLike, NDArray
 
-from ringmill.engine import RingJob
+from ringmill.engine import RingJob, RingKind
 from ringmill.rings import (
     NO_OPTIONS,
     OPERATIONS,
@@ -18,6 +18,7 @@ from ringmill.rings import (
     dtype_wanted,
     thread_count,
 )
+from ringmill_overlay.accelerator._recording import recording_for
 from ringmill_overlay.accelerator._shared_engine import SharedEngine
 
 
@@ -71,6 +72,11 @@ class AcceleratorRing(RingMethods):
         thread_count(workers)  # only checked: there is one fabric
         if isinstance(to := options.get("to"), AcceleratorRing):
             options = {**options, "to": to._ring}
+        if recording := recording_for(self._engine):
+            if out is not None:
+                raise TypeError("out cannot be given within run, where no array has values yet.")
+            kind = RingKind(name, self._ring, **options)
+            return cast("NDArray[Any]", recording.call(kind, operands, dtype))
         wanted = dtype_wanted(dtype, out) if OPERATIONS[name].values.takes_dtype else None
         job = RingJob.of(name, self._ring, *operands, dtype=wanted, **options)
         check_shape(out, job.shape)

@@ -17,7 +17,7 @@ from ringmill_overlay._platform import DMA
 from ringmill_overlay.devices._programming import Programmed
 from ringmill_overlay.devices._pynq_transport import PynqTransport, registers_of
 from ringmill_overlay.devices._waiting import Waiter
-from ringmill_overlay.driver import BUFFERS, REQUEST_OVERHEAD, Pieces, Shell, Words
+from ringmill_overlay.driver import BUFFERS, REQUEST_OVERHEAD, DmaMemory, Pieces, Shell, Words
 
 _CHANNELS = {"sending": 0x00, "receiving": 0x30}  # where each one's control register is
 _STATUS = 0x04
@@ -29,7 +29,7 @@ _ERRORS = {1 << 4: "an internal error", 1 << 5: "a slave error", 1 << 6: "a deco
 class AmdDmaTransport(PynqTransport):
     """A `ringmill_overlay.driver.Transport` over AMD's AXI DMA in simple mode."""
 
-    store = None  # simple mode cannot gather
+    store = scratch = None  # simple mode cannot gather
 
     def __init__(
         self, programmed: Programmed, shell: Shell, waiter: Waiter, max_words: int
@@ -48,7 +48,14 @@ class AmdDmaTransport(PynqTransport):
         self._queued: deque[tuple[int, int, int]] = deque()  # the first is under way
         self._answered: deque[Words] = deque()
 
-    def submit(self, buffer: int, pieces: Pieces, reply_words: int, store_changed: bool) -> None:
+    def submit(
+        self,
+        buffer: int,
+        pieces: Pieces,
+        reply_words: int,
+        store_changed: bool,
+        reply_place: DmaMemory | None = None,
+    ) -> None:
         [(_, words)] = pieces.tolist()
         self._queued.append((buffer, words, reply_words))
         if len(self._queued) == 1:

@@ -13,8 +13,10 @@ from ringmill_overlay.driver import (
     BUFFERS,
     MAX_PIECES,
     REQUEST_OVERHEAD,
+    SCRATCH_WORDS,
     STORE_WORDS,
     DescriptorRing,
+    DmaMemory,
     Pieces,
     Shell,
     Words,
@@ -63,15 +65,17 @@ class MoverTransport(PynqTransport):
         self.max_words = max_words
         self._stop()
 
-        # Every buffer starts at a burst's boundary. The replies' one allocation is the window.
+        # Every buffer starts at a burst's boundary. The window holds replies and scratch.
         size = -(-(max_words + REQUEST_OVERHEAD) // _BURST_WORDS) * _BURST_WORDS
         self._descriptors, self._store, self._window, *self._requests = self._allocate(
-            2 << _LOG_DESCRIPTORS, STORE_WORDS, BUFFERS * size, *[size] * BUFFERS
+            2 << _LOG_DESCRIPTORS, STORE_WORDS, BUFFERS * size + SCRATCH_WORDS, *[size] * BUFFERS
         )
         self.requests = [buffer.memory for buffer in self._requests]
         self.store = self._store.memory
         words, address = self._window.memory
-        self._replies = [(words[i * size :], address + 8 * i * size) for i in range(BUFFERS)]
+        *self._replies, self.scratch = (
+            DmaMemory(words[i * size :], address + 8 * i * size) for i in range(BUFFERS + 1)
+        )
         self._ring = DescriptorRing(self._descriptors.memory.words)
         # For each packet in flight: where its reply goes, and the words in its request.
         self._in_flight: deque[tuple[Words, int]] = deque()
@@ -79,8 +83,15 @@ class MoverTransport(PynqTransport):
         self._busy_cycles = 0
         self._start()
 
-    def submit(self, buffer: int, pieces: Pieces, reply_words: int, store_changed: bool) -> None:
-        memory, address = self._replies[buffer]
+    def submit(
+        self,
+        buffer: int,
+        pieces: Pieces,
+        reply_words: int,
+        store_changed: bool,
+        reply_place: DmaMemory | None = None,
+    ) -> None:
+        memory, address = reply_place or self._replies[buffer]
         submitted, words = self._ring.append_packet(address, reply_words, pieces)
         self._requests[buffer].flush()
         if store_changed:

@@ -1,7 +1,7 @@
 """Packets, and the engine that sends them over any transport. It imports no pynq."""
 
 from ringmill_overlay.driver._engine import OverlayEngine
-from ringmill_overlay.driver._formats import REQUEST_OVERHEAD
+from ringmill_overlay.driver._formats import REPLY_OVERHEAD, REQUEST_OVERHEAD
 from ringmill_overlay.driver._link import Codec, CodecFactory, Link, Workload
 from ringmill_overlay.driver._packets import Cycles
 from ringmill_overlay.driver._packing import (
@@ -9,6 +9,8 @@ from ringmill_overlay.driver._packing import (
     Checksum,
     DescriptorRing,
     HashBatch,
+    Request,
+    Residents,
     Rows,
     Selection,
     take_blocks,
@@ -21,6 +23,7 @@ from ringmill_overlay.driver._transport import (
     BUFFERS,
     DEFAULT_MAX_WORDS,
     MAX_PIECES,
+    SCRATCH_WORDS,
     STORE_WORDS,
     DmaMemory,
     Pieces,
@@ -32,7 +35,9 @@ __all__ = [
     "BUFFERS",
     "DEFAULT_MAX_WORDS",
     "MAX_PIECES",
+    "REPLY_OVERHEAD",
     "REQUEST_OVERHEAD",
+    "SCRATCH_WORDS",
     "SLOTS",
     "STORE_WORDS",
     "BorrowedMessages",
@@ -52,6 +57,8 @@ __all__ = [
     "Pieces",
     "PlainWords",
     "Register",
+    "Request",
+    "Residents",
     "Rows",
     "Selection",
     "Shell",

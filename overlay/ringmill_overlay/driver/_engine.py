@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ringmill.engine import CpuEngine, EngineError, Job, Kind, Result, same_results
-from ringmill_overlay.driver._link import Codec, CodecFactory, Link
+from ringmill.programs import Program, ProgramJob
+from ringmill_overlay.driver._link import ChainingCodec, Codec, CodecFactory, Link
 from ringmill_overlay.driver._packets import LAST_BATCH, SELF_TEST_BATCH
+from ringmill_overlay.driver._programs import Arrays, run_program
 from ringmill_overlay.driver._queue import PacketQueue, SlotLink
 from ringmill_overlay.driver._shell import SLOTS
 from ringmill_overlay.driver._transport import Transport
+
+T = TypeVar("T")
 
 _LOOPBACK_WORDS = 256
 
@@ -45,6 +50,7 @@ class OverlayEngine:
             for engine, codec in self.codecs.items()
             for operation in codec.operations
         }
+        self._why_not_program = lru_cache(maxsize=64)(self._first_unsupported_call)
 
     @property
     def cycles(self) -> int:
@@ -63,11 +69,15 @@ class OverlayEngine:
         return {"abilities": abilities, "build_id": self.build_id, "clock_mhz": self.clock_mhz}
 
     def supports(self, kind: Kind) -> bool:
+        if isinstance(kind, Program):
+            return self._why_not_program(kind) is None
         engine = self._engine_for.get(kind.operation)
         return engine is not None and self.codecs[engine].why_unsupported(kind) is None
 
     def why_unsupported(self, kind: Kind) -> str | None:
         if kind.operation not in self._engine_for:
+            if isinstance(kind, Program):
+                return self._why_not_program(kind)
             known = ", ".join(self._engine_for) or "no operations"
             return f"This overlay has no {kind.operation}. It has {known}."
         return self.codecs[self._engine_for[kind.operation]].why_unsupported(kind)
@@ -75,6 +85,9 @@ class OverlayEngine:
     def run(self, kind: Kind, jobs: Sequence[Job]) -> list[Result]:
         self._queue.batch = self._latest_batch = self._latest_batch % LAST_BATCH + 1
         try:
+            if isinstance(kind, Program):
+                programs = cast("Sequence[ProgramJob]", jobs)
+                return [run_program(job, self._run_chain, self._compute) for job in programs]
             return self._compute(kind, jobs)
         finally:
             self._queue.batch = SELF_TEST_BATCH
@@ -102,14 +115,29 @@ class OverlayEngine:
         """Return the way to the engine in the slot of that name."""
         return SlotLink(self._queue, SLOTS[engine])
 
+    def _first_unsupported_call(self, program: Program) -> str | None:
+        reasons = (self.why_unsupported(call.kind) for call in program.calls)
+        return next(filter(None, reasons), None)
+
     def _compute(self, kind: Kind, jobs: Sequence[Job]) -> list[Result]:
+        return self._use_codec(kind, lambda codec, link: codec.run(kind, jobs, link))
+
+    def _run_chain(self, job: ProgramJob) -> Arrays | None:
+        def run(codec: Codec, link: Link) -> Arrays | None:
+            return codec.run_chain(job, link) if isinstance(codec, ChainingCodec) else None
+
+        if reason := self._why_not_program(job.kind):
+            raise EngineError("unavailable", reason)
+        return self._use_codec(job.kind.calls[0].kind, run)
+
+    def _use_codec(self, kind: Kind, use: Callable[[Codec, Link], T]) -> T:
         if reason := self.why_unsupported(kind):
             raise EngineError("unavailable", reason)
         if self._queue.store is not None:
             self._queue.store.make_room()
         engine = self._engine_for[kind.operation]
         try:
-            return self.codecs[engine].run(kind, jobs, self.link(engine))
+            return use(self.codecs[engine], self.link(engine))
         except BaseException:
             self._queue.abandon()  # Ctrl-C may come between two packets
             raise

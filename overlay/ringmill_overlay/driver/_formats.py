@@ -15,6 +15,7 @@ from ringmill_overlay.driver._parts import PlainWords, Sink, Source, Words
 from ringmill_overlay.driver._transport import DmaMemory, Pieces
 
 REQUEST_OVERHEAD = 12  # words beside the payload, in the format that has the most
+REPLY_OVERHEAD = 7
 
 
 class Format(Protocol):
@@ -38,7 +39,7 @@ class Format(Protocol):
 class _Checksummed:
     """Format 2, whose checksums are made in the pass that copies."""
 
-    reply_overhead = 7
+    reply_overhead = REPLY_OVERHEAD
 
     def __init__(self, buffers: Sequence[DmaMemory], max_pieces: int) -> None:
         self._requests = [Request(*buffer, max_pieces) for buffer in buffers]

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from numpy.typing import NDArray
 
 from ringmill.engine import Job, Kind, Result
+from ringmill.programs import ProgramJob
 from ringmill.rings import Ring
 from ringmill_overlay.driver._packets import Cycles
 from ringmill_overlay.driver._packing import Store
 from ringmill_overlay.driver._parts import Part, Sink, Words
+from ringmill_overlay.driver._transport import DmaMemory
 
 
 class Workload(NamedTuple):
@@ -41,15 +45,30 @@ class Link(Protocol):
         """Where tables and kept operands stay packed, if the mover can gather them from there."""
 
     @property
+    def scratch(self) -> DmaMemory | None:
+        """Where replies may stay, if the mover can gather them from there."""
+
+    @property
     def last(self) -> Cycles:
         """The cycles that the last packet to be answered took."""
 
-    def send(self, op: int, params: int, parts: Sequence[Part], reply: Sink) -> None:
+    def send(
+        self,
+        op: int,
+        params: int,
+        parts: Sequence[Part],
+        reply: Sink,
+        place: DmaMemory | None = None,
+    ) -> None:
         """Pack a request and queue it. Wait only if every buffer is in flight.
 
         `op` has 8 bits and `params` 128. The parts have been read when this returns. Sinks are
-        filled in order, during later calls.
+        filled in order, during later calls. The reply goes to a `place` in the scratch memory, if
+        one is given.
         """
+
+    def collect(self) -> None:
+        """Wait until the oldest reply has been taken and checked."""
 
     def finish(self) -> None:
         """Wait until every reply has been taken and checked."""
@@ -91,6 +110,12 @@ class Codec(Protocol):
 
         An engine that takes several rings is timed in `ring`, if one is given.
         """
+
+
+@runtime_checkable
+class ChainingCodec(Protocol):
+    def run_chain(self, job: ProgramJob, link: Link) -> tuple[NDArray[Any], ...] | None:
+        """Run a program of one ring with its values left in DMA memory, or else return None."""
 
 
 # Takes the abilities that a slot reports, and a link over which to ask for more.

@@ -13,7 +13,7 @@ from ringmill_overlay.driver._formats import FORMATS
 from ringmill_overlay.driver._packets import SELF_TEST_BATCH, CommandFields, Cycles, Reply
 from ringmill_overlay.driver._packing import Store
 from ringmill_overlay.driver._parts import Part, PlainWords, Sink, Source, Words
-from ringmill_overlay.driver._transport import MAX_PIECES, Transport
+from ringmill_overlay.driver._transport import MAX_PIECES, DmaMemory, Transport
 
 # Larger packets leave the fabric idle for longer at a batch's two ends. Smaller ones pay more often
 # for the interpreter and for waking the second thread: tests/bench/board.py weighs the two.
@@ -35,13 +35,22 @@ class PacketQueue:
         self._in_flight: deque[tuple[CommandFields, Sink, int]] = deque()
         self._sent = 0
         self._needs_reset = False
+        self.scratch = transport.scratch
         self.max_words = transport.max_words
         self.batch = SELF_TEST_BATCH
         self.cycles = 0
         self.last = Reply((0, 0, 0, 0), 0, 0, 0, 0, 0)
         self.closed = False
 
-    def send(self, slot: int, op: int, params: int, parts: Sequence[Part], reply: Sink) -> None:
+    def send(
+        self,
+        slot: int,
+        op: int,
+        params: int,
+        parts: Sequence[Part],
+        reply: Sink,
+        place: DmaMemory | None = None,
+    ) -> None:
         # tests/bench/board.py counts this path: each call here takes a board about 3 microseconds.
         if self.closed:
             self.require_open()
@@ -66,15 +75,18 @@ class PacketQueue:
             pieces = self._format.write(buffer, command, params, sources, words, reply_words)
             changed = self.store is not None and self.store.take_changed()
             room = reply_words + self._format.reply_overhead
-            self._transport.submit(buffer, pieces, room, changed)
+            self._transport.submit(buffer, pieces, room, changed, place)
             self._in_flight.append((command, reply, reply_words))
         except BaseException:
             self.abandon()
             raise
 
-    def finish(self) -> None:
+    def collect(self) -> None:
+        self.finish(len(self._in_flight) - 1)
+
+    def finish(self, leaving: int = 0) -> None:
         try:
-            while self._in_flight:
+            while len(self._in_flight) > leaving:
                 self._collect()
         except BaseException:
             self.abandon()
@@ -113,8 +125,8 @@ class SlotLink:
     def __init__(self, queue: PacketQueue, slot: int) -> None:
         self._queue, self._slot = queue, slot
         self.max_words = queue.max_words
-        self.store = queue.store
-        self.finish = queue.finish
+        self.store, self.scratch = queue.store, queue.scratch
+        self.collect, self.finish = queue.collect, queue.finish
 
     @property
     def packet_words(self) -> int:
@@ -124,8 +136,15 @@ class SlotLink:
     def last(self) -> Cycles:
         return self._queue.last.cycles
 
-    def send(self, op: int, params: int, parts: Sequence[Part], reply: Sink) -> None:
-        self._queue.send(self._slot, op, params, parts, reply)
+    def send(
+        self,
+        op: int,
+        params: int,
+        parts: Sequence[Part],
+        reply: Sink,
+        place: DmaMemory | None = None,
+    ) -> None:
+        self._queue.send(self._slot, op, params, parts, reply, place)
 
     def exchange(self, op: int, params: int, payload: Words, reply_words: int) -> Words:
         if payload.dtype != np.uint64:

@@ -24,7 +24,7 @@ class Exchange(NamedTuple):
 
 
 class _RecordingLink:
-    store = None
+    store = scratch = None
 
     def __init__(self, link: Link, work: str, exchanges: list[Exchange]) -> None:
         self._link, self._work, self._exchanges = link, work, exchanges
@@ -34,13 +34,18 @@ class _RecordingLink:
     def last(self) -> Cycles:
         return self._link.last
 
-    def send(self, op: int, params: int, parts: Sequence[Part], reply: Sink) -> None:
+    def send(
+        self, op: int, params: int, parts: Sequence[Part], reply: Sink, place: object = None
+    ) -> None:
         sources = [PlainWords(part) if isinstance(part, np.ndarray) else part for part in parts]
         payload = np.empty(sum(source.words for source in sources), np.uint64)
         request = Request(payload, 0, 1)
         for source in sources:
             source.append_to(request)
         reply.take(self.exchange(op, params, payload, reply.words))
+
+    def collect(self) -> None:
+        """Each reply has been taken by the time that `send` returns."""
 
     def finish(self) -> None:
         self._link.finish()

@@ -15,6 +15,7 @@ DEFAULT_MAX_WORDS = 1 << 17
 BUFFERS = 3  # each way: one is packed, one computed and one unpacked
 MAX_PIECES = 2000  # in one request. With a descriptor for each reply, a ring of 8,192 holds all
 STORE_WORDS = 1 << 20
+SCRATCH_WORDS = 1 << 19
 
 Pieces = NDArray[np.uint32]  # a row for each: its address, and its words
 
@@ -53,8 +54,22 @@ class Transport(Protocol):
     def store(self) -> DmaMemory | None:
         """Memory for what outlives a packet, or None if a request must be a single piece."""
 
-    def submit(self, buffer: int, pieces: Pieces, reply_words: int, store_changed: bool) -> None:
-        """Flush that buffer, and the store if it has changed, and queue a packet. Do not wait."""
+    @property
+    def scratch(self) -> DmaMemory | None:
+        """Memory in which replies may stay for later requests to gather, or None likewise."""
+
+    def submit(
+        self,
+        buffer: int,
+        pieces: Pieces,
+        reply_words: int,
+        store_changed: bool,
+        reply_place: DmaMemory | None = None,
+    ) -> None:
+        """Flush that buffer, and the store if it has changed, and queue a packet. Do not wait.
+
+        The reply goes to `reply_place`, which lies in the scratch memory, if one is given.
+        """
 
     def collect(self) -> Words:
         """Wait for the oldest reply, and return a view that lasts until its buffer is submitted.

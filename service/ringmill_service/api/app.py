@@ -14,15 +14,25 @@ from ringmill_service.api import openapi
 from ringmill_service.api.batches import BATCH_ROUTE
 from ringmill_service.api.blocks import BLOCK_ROUTES
 from ringmill_service.api.hashing import HASH_ROUTE
+from ringmill_service.api.kept_operands import OPERAND_ROUTES
 from ringmill_service.api.middleware import RequestMiddleware, handle
 from ringmill_service.api.page import add_page
+from ringmill_service.api.programs import PROGRAM_ROUTES
 from ringmill_service.api.rings import RING_ROUTES
 from ringmill_service.api.route import Route
 from ringmill_service.api.status import STATUS_ROUTES
 from ringmill_service.node import Node
 from ringmill_service.problems import ProblemError, quoted
 
-ROUTES = [HASH_ROUTE, BATCH_ROUTE, *BLOCK_ROUTES, *RING_ROUTES, *STATUS_ROUTES]
+ROUTES = [
+    HASH_ROUTE,
+    BATCH_ROUTE,
+    *BLOCK_ROUTES,
+    *RING_ROUTES,
+    *PROGRAM_ROUTES,
+    *OPERAND_ROUTES,
+    *STATUS_ROUTES,
+]
 
 
 def create_app(node: Node) -> FastAPI:

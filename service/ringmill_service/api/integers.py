@@ -57,6 +57,9 @@ def safe_integer(value: int, q: int) -> int | str:
 
 def write_coefficients(array: NDArray[Any], q: int) -> Iterator[bytes]:
     """JSON in short runs, so that no call holds the GIL long or copies the whole."""
+    if not array.ndim:
+        yield orjson.dumps(safe_integer(int(array), q))
+        return
     if array.size <= _RUN_VALUES:
         yield _write_run(array, q)
         return

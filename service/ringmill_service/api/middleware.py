@@ -17,6 +17,7 @@ from ringmill_service import problems
 from ringmill_service.api.encoded_bodies import refuse_encoded_body
 from ringmill_service.api.exchange import PLAIN_ID, ClientDisconnectedError, Exchange
 from ringmill_service.api.hashing import HASH_ROUTE
+from ringmill_service.api.programs import PROGRAM_ROUTES
 from ringmill_service.api.replies import Reply
 from ringmill_service.api.rings import RING_ROUTES
 from ringmill_service.api.route import Route
@@ -28,7 +29,7 @@ _CLIENT_DISCONNECTED = 499  # as nginx logs it
 # The router would cost a short request many times its work. Each path has its route and parameters.
 _SHORTCUTS: dict[str, tuple[Route, dict[str, str]]] = {
     **{f"/v1/hash/{name}": (HASH_ROUTE, {"algorithm": name}) for name in ALGORITHMS},
-    **{route.path: (route, {}) for route in RING_ROUTES},
+    **{route.path: (route, {}) for route in (*RING_ROUTES, *PROGRAM_ROUTES)},
 }
 
 log = logging.getLogger("ringmill")

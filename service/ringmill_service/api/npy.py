@@ -17,6 +17,7 @@ from ringmill_service.problems import ProblemError
 
 _MAX_HEADER_BYTES = 4096
 _MAX_AXES = 16
+_MOST_NAMED = 8
 _HEADER_READERS: dict[tuple[int, int], Any] = {
     (1, 0): npy_format.read_array_header_1_0,
     (2, 0): npy_format.read_array_header_2_0,
@@ -26,7 +27,8 @@ _HEADER_READERS: dict[tuple[int, int], Any] = {
 
 def read_arrays(body: Bytes, names: Sequence[str]) -> list[NDArray[Any]]:
     rest, arrays = memoryview(body), []
-    expected = f"Send {' then '.join(names)}, each as numpy.save writes it."
+    listed = " then ".join(names) if 0 < len(names) <= _MOST_NAMED else f"{len(names)} arrays"
+    expected = f"Send {listed}, each as numpy.save writes it."
     for name in names:
         if not rest:
             raise ProblemError("malformed_body", f"The body ends before {name}. {expected}")
@@ -52,7 +54,8 @@ def read_arrays(body: Bytes, names: Sequence[str]) -> list[NDArray[Any]]:
         arrays.append(values.reshape(shape, order="F" if fortran_order else "C"))
         rest = rest[stop:]
     if rest:
-        raise ProblemError("malformed_body", f"{len(rest)} bytes follow {names[-1]}. {expected}")
+        last = names[-1] if names else "the program"
+        raise ProblemError("malformed_body", f"{len(rest)} bytes follow {last}. {expected}")
     return arrays
 
 

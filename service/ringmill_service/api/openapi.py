@@ -28,6 +28,12 @@ _ALGORITHM = {
     "required": True,
     "schema": {"type": "string", "enum": list(ALGORITHMS), "default": "swifftx-256"},
 }
+_ID = {
+    "name": "id",
+    "in": "path",
+    "required": True,
+    "schema": {"type": "string", "pattern": "^[0-9a-f]{64}$"},
+}
 
 
 def document(routes: Sequence[Route], with_keys: bool) -> Json:
@@ -59,11 +65,14 @@ def _operation(route: Route, method: str, schemas: Json, with_keys: bool) -> Jso
     versioned = route.path.startswith("/v1/")
     success: Json = {"description": "OK", "content": _content(route.gives, {}, schemas)}
     operation: Json = {
-        "operationId": name if method == route.methods[0] else f"{name}_{method.lower()}",
+        "operationId": name
+        if method == route.methods[0] != "DELETE"
+        else f"{name}_{method.lower()}",
         "tags": [route.tag],
         "summary": route.summary,
         "description": route.description,
-        "parameters": ([_ALGORITHM] if "{algorithm}" in route.path else []) + _parameters(route),
+        "parameters": [x for x in (_ALGORITHM, _ID) if f"{{{x['name']}}}" in route.path]
+        + _parameters(route),
         "responses": {"200": success},
     }
     statuses = {503} if route.path == "/readyz" else {422} if versioned else set()
@@ -74,6 +83,8 @@ def _operation(route: Route, method: str, schemas: Json, with_keys: bool) -> Jso
         operation["requestBody"]["required"] = any(route.takes.values())
         success["headers"] = _headers(_COMPUTED_HEADERS)
         statuses |= {400, 404, 408, 413, 415, 503}
+    if route.path == "/v1/program":
+        statuses.add(409)
     if versioned and with_keys:
         operation["security"] = [{"key": []}]
         statuses.add(401)

@@ -64,9 +64,9 @@ def read_operand(value: object, name: str, ring: Ring, products_too: bool) -> ND
     if signed:
         return words
 
-    masks = [np.zeros(b.words.size, bool) if b.high is None else b.high for b in blocks]
+    high = _high(blocks)
     blocks.clear()
-    negative, unsigned = (words < 0) & ~_joined(masks).reshape(shape), words.view(np.uint64)
+    negative, unsigned = (words < 0) & ~high.reshape(shape), words.view(np.uint64)
     if negative.any():  # no machine type holds both -1 and 2^63, but one holds residues
         np.copyto(unsigned, residues(ring, words, np.uint64), where=negative)
     return unsigned
@@ -75,21 +75,42 @@ def read_operand(value: object, name: str, ring: Ring, products_too: bool) -> ND
 def read_exponents(value: object, name: str, period: int) -> NDArray[np.int64]:
     """An integer, or lists of them, modulo the period."""
     if not isinstance(value, list | LongList):
-        try:
-            return np.array(long_integer(value) % period, np.int64)
-        except ValueError as error:
-            raise ProblemError("invalid_operand", f"{name} {error}.") from None
+        return np.array(_scalar(value, name) % period, np.int64)
+    words, high = _words_of(value, name)
+    return np.asarray(words % period + high * ((1 << 64) % period))
+
+
+def read_array(value: object, name: str) -> NDArray[Any]:
+    """Integers that have no ring as yet, and so must all fit int64, or all fit uint64."""
+    is_list = isinstance(value, list | LongList)
+    words, high = _words_of(value if is_list else [str(_scalar(value, name))], name)
+    if high.any() and ((words < 0) & ~high).any():
+        detail = f"{name} has both negative integers and some of 2^63 or more. Reduce them first."
+        raise ProblemError("invalid_operand", detail)
+    array = words.view(np.uint64) if high.any() else words
+    return array if is_list else array.reshape(())
+
+
+def _scalar(value: object, name: str) -> int:
+    try:
+        return long_integer(value)
+    except ValueError as error:
+        raise ProblemError("invalid_operand", f"{name} {error}.") from None
+
+
+def _words_of(value: Any, name: str) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Return lists of any shape modulo 2^64, and which of their values are 2^63 or more."""
     blocks: list[_Block] = []
     if (shape := _collect(value, 0, blocks)) is None:
         _outline(value, name, 0)
         detail = f"{name} must be lists of equal lengths, of integers from -2^63 to 2^64 - 1."
         raise ProblemError("invalid_operand", detail)
     _refuse_if_rounded(_joined([block.large_numbers() for block in blocks]), name)
-    parts = [block.words.ravel() % period for block in blocks]
-    for part, block in zip(parts, blocks, strict=True):
-        if block.high is not None:
-            part[block.high.ravel()] += (1 << 64) % period
-    return _joined(parts).reshape(shape)
+    return _joined([block.words for block in blocks]).reshape(shape), _high(blocks).reshape(shape)
+
+
+def _high(blocks: list[_Block]) -> NDArray[np.bool_]:
+    return _joined([np.zeros(b.words.size, bool) if b.high is None else b.high for b in blocks])
 
 
 def outline(value: object, name: str, ring: Ring, products_too: bool) -> list[Any]:

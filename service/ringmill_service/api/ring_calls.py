@@ -37,10 +37,8 @@ async def options_of(
     options = {name: given[name] for name in names if given.get(name) is not None}
     for name, fields in options.items():
         if isinstance(fields, RingFields):
-            if fields.name is None and fields.n is None:
-                fields = fields.model_copy(update={"n": ring.n})
             try:
-                options[name] = await ring_of(exchange, fields)
+                options[name] = await ring_of(exchange, fields.with_default_n(ring.n))
             except ProblemError as problem:
                 problem.detail = f"In {name}: {problem.detail}"
                 raise
@@ -58,7 +56,7 @@ def verify(job: RingJob, parts: Sequence[NDArray[Any]]) -> None:
 def refused_as(code: str) -> Iterator[None]:
     try:
         yield
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, IndexError, OverflowError) as error:
         problem = ProblemError(code, str(error))
         if isinstance(error, NoInverseError):
             problem.members["index"] = error.index

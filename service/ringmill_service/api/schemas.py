@@ -119,6 +119,14 @@ class RingFields(StrictModel):
     root: Integers | None = None
     order: Order | None = None
 
+    @property
+    def is_only_a_name(self) -> bool:
+        return self.model_fields_set == {"name"}
+
+    def with_default_n(self, n: int) -> RingFields:
+        lacks_n = self.name is None and self.n is None
+        return self.model_copy(update={"n": n}) if lacks_n else self
+
 
 def _name_as_fields(value: object) -> object:
     if not isinstance(value, str | dict):
@@ -220,3 +228,5 @@ class Problem(BaseModel):
     detail: str
     request_id: str
     index: list[int] = Field([], description="Of the polynomial that has no inverse.")
+    step: int = Field(0, description="The place of a program's step that is at fault.")
+    ids: list[str] = Field([], description="The kept operands that this node does not hold.")

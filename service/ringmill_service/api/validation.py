@@ -49,11 +49,16 @@ def read_query(exchange: Exchange, schema: type[Model], advice: str = "") -> Mod
 async def read_json(
     exchange: Exchange, schema: type[Model], binary_type: str, bulk: Sequence[str]
 ) -> tuple[Model, int]:
-    """The body, and its length. A field named in `bulk` may hold a LongList for its list."""
+    """The body, and its length. A field named in `bulk` may hold a LongList for any list."""
     refusal = f"That is max_json_bytes; the binary form, {binary_type}, may be longer."
     limit = exchange.node.limits.max_json_bytes
     body = await exchange.body(limit, refusal, lambda size: _LATER_BYTES_PER_BYTE * size)
-    text = memoryview(body)
+    return await parse_json(exchange, memoryview(body), schema, binary_type, bulk), len(body)
+
+
+async def parse_json(
+    exchange: Exchange, text: memoryview, schema: type[Model], binary_type: str, bulk: Sequence[str]
+) -> Model:
     containers = await exchange.run_off_loop(len(text), lambda: count_containers(text))
     await exchange.claim(
         _PARSED_BYTES_PER_BYTE * len(text) + _PARSED_BYTES_PER_CONTAINER * containers
@@ -63,12 +68,19 @@ async def read_json(
         document = _parse_object(text, binary_type)
         if len(text) <= WHOLE_BYTES:
             return _validate(schema, document, "invalid_field", "field")
-        long = {name: document[name] for name in bulk if isinstance(document.get(name), LongList)}
+        long = {
+            name: document[name] for name in bulk if isinstance(document.get(name), LongList | dict)
+        }
         document.update({name: [] for name in long})
         checked = _validate(schema, _abridged(document), "invalid_field", "field")
         return checked.model_copy(update=long)
 
-    return await exchange.run_off_loop(len(text), parse), len(text)
+    return await exchange.run_off_loop(len(text), parse)
+
+
+def validate_fields(schema: type[Model], fields: dict[str, Any]) -> Model:
+    """For an object within a bulk field."""
+    return _validate(schema, _abridged(fields), "invalid_field", "field")
 
 
 def _parse_object(text: memoryview, binary_type: str) -> dict[str, Any]:
@@ -120,7 +132,8 @@ def _validate(
     elif error["type"] == "value_error":
         detail = f"{place} {error['ctx']['error']}."
     elif error["type"] == "string_pattern_mismatch":
-        detail = f"{place} is {quoted(error['input'])}; it must be 16 hex digits."
+        digits = 64 if place == "id" else 16
+        detail = f"{place} is {quoted(error['input'])}; it must be {digits} hex digits."
     else:
         rule = error["msg"].replace("Input should", "it must")
         detail = f"{place} is {quoted(error['input'])}; {rule}."

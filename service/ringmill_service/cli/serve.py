@@ -148,6 +148,26 @@ def serve(
     max_table_bytes: Annotated[
         int, _size("max-table-bytes", "Cached ring tables, in each worker.")
     ] = Limits.max_table_bytes,
+    max_program_steps: Annotated[
+        int,
+        _option(
+            "max-program-steps", "Limits", "The most steps in one program.", min=1, metavar="N"
+        ),
+    ] = Limits.max_program_steps,
+    max_program_seconds: Annotated[
+        float,
+        _option(
+            "max-program-seconds",
+            "Limits",
+            "The most work in one program, as estimated for one x86 core.",
+        ),
+    ] = Limits.max_program_seconds,
+    max_operand_bytes: Annotated[
+        int, _size("max-operand-bytes", "The memory for kept operands, in each worker.")
+    ] = Limits.max_operand_bytes,
+    operand_seconds: Annotated[
+        float, _option("operand-seconds", "Limits", "How long an unused operand is kept.")
+    ] = Limits.operand_seconds,
     idle_seconds: Annotated[
         float, _option("idle-seconds", "Limits", "How long a connection may be silent.")
     ] = Limits.idle_seconds,
@@ -180,6 +200,10 @@ def serve(
             max_queue_bytes=max_queue_bytes,
             max_table_bytes=max_table_bytes,
             idle_seconds=idle_seconds,
+            max_program_steps=max_program_steps,
+            max_program_seconds=max_program_seconds,
+            max_operand_bytes=max_operand_bytes,
+            operand_seconds=operand_seconds,
         ),
         tls=Tls(ssl_certfile, ssl_keyfile, ssl_keyfile_password, ssl_ca_certs),
     )

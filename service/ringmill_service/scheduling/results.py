@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ringmill.engine import BlocksJob, EngineError, Job, PieceJob, RecordsJob, Result, SwifftKind
+from ringmill.programs import ProgramJob
 
 _STATE_BYTES = 65  # a chaining value, or the output of one compression
 _SWIFFT_RESIDUES = 64
@@ -22,13 +23,17 @@ def check_forms(jobs: Sequence[Job], results: Sequence[Result]) -> None:
 
 def _form_of(result: object) -> object:
     if isinstance(result, np.ndarray):
-        return result.dtype, result.shape
+        return result.dtype.newbyteorder("="), result.shape
+    if isinstance(result, tuple):
+        return list(map(_form_of, result))
     return (bytes, len(result)) if isinstance(result, bytes) else type(result)
 
 
 def _expected_form(job: Job) -> object:
     if isinstance(job, PieceJob):
         return bytes, _STATE_BYTES if job.closing_bits is None else job.kind.digest_bits // 8
+    if isinstance(job, ProgramJob):
+        return [job.shaped.forms[value][::-1] for value in job.kind.outputs]
     if isinstance(job, RecordsJob):
         return np.dtype(np.uint8), (job.items, job.kind.digest_bits // 8)
     if not isinstance(job, BlocksJob):

@@ -235,6 +235,8 @@ def _deliver(backend: Backend, batch: list[Ticket], run: Run) -> None:
         size += count or 1  # a piece from the middle of a message has its place in the batch too
         hashed_bytes += ticket.work.message_bytes
         meter.queue_wait.observe(waited)
+        for operation, step_items in (ticket.work.steps or {}).items():
+            backend.meters[operation].items.inc(step_items)
         if not ticket.answer.done():
             ticket.caller.backends.add(backend.name)
             ticket.caller.queue_seconds += waited

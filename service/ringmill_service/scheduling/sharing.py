@@ -29,7 +29,7 @@ def kept_bytes(job: RingJob, threads: int) -> int:
     axes = range(len(job.shape) - layout.polynomial_axes)
     for place, operand in enumerate(job.operands):
         axis = next((axis for axis in axes if _repeats(job, place, axis)), None)
-        if axis is not None:
+        if axis is not None and not (job.kept and job.kept[place]):
             parts = prod(job.shape[:axis])  # which are kept one after another
             at_once = min(parts, threads + _SPARE_SLICES)
             total += at_once * KeptOperand.nbytes(layout, operand.size // parts)
@@ -38,7 +38,9 @@ def kept_bytes(job: RingJob, threads: int) -> int:
 
 async def with_plain_operands(job: RingJob) -> RingJob:
     """The same job, with a copy of any operand that is in Fortran's order or big-endian."""
-    return replace(job, operands=tuple([await _plain(operand) for operand in job.operands]))
+    # Transforms that are already kept are found by the addresses of their operand's rows.
+    pairs = zip(job.operands, job.kept or (None, None), strict=True)
+    return replace(job, operands=tuple([x if kept else await _plain(x) for x, kept in pairs]))
 
 
 def _is_plain(operand: NDArray[Any]) -> bool:
@@ -60,12 +62,12 @@ async def _plain(operand: NDArray[Any]) -> NDArray[Any]:
 
 def sharing_transforms(job: RingJob) -> RingJob:
     """The same job, whose slices may take up to `kept_bytes`. Its operands must be plain."""
-    return replace(job, kept=(None, None))
+    return replace(job, kept=job.kept or (None, None), shares=True)
 
 
 def keeping_what_repeats(job: RingJob, axis: int) -> RingJob:
     """The job, ready to be cut along this axis. Those before it have length 1."""
-    if job.kept is None:
+    if job.kept is None or not job.shares:
         return job
     kept = list(job.kept)
     for place, operand in enumerate(job.operands):

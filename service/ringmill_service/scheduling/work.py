@@ -6,7 +6,7 @@ each engine's seconds per unit are measured, in costs.py.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
@@ -51,6 +51,7 @@ class Work:
     sized_for: str | None = None  # the engine whose speed decided the size
     continues: bool = False  # its result is merged with that of the slice before it
     columns: tuple[slice, int] | None = None  # if it has only these of so many coefficients
+    steps: Mapping[str, int] | None = None  # of a program: the items of each operation
 
     @property
     def tiny(self) -> bool:
@@ -58,7 +59,7 @@ class Work:
         return self.units <= TINY_WORK and not self.table_units
 
 
-def measure(job: Job) -> Work:
+def measure(job: PieceJob | RecordsJob | BlocksJob | RingJob) -> Work:
     if isinstance(job, PieceJob):
         size = len(job.data)
         return Work(job, size // BLOCK_SIZE * _BLOCK_WORK + _RECORD_WORK, "piece", job.items, size)
@@ -70,13 +71,17 @@ def measure(job: Job) -> Work:
         each = 40 + 4 * job.kind.m if isinstance(job.kind, SwifftKind) else _BLOCK_WORK
         return Work(job, job.items * each, job.kind.operation, job.items, job.blocks.size)
     operation, layout = OPERATIONS[job.kind.operation], layout_of(job.kind.ring)
-    lane_width = min(max(layout.moduli).bit_length() // 16, 2)  # 16, 32 or 64 bits
     options, items = job.kind.options, job.items
-    ring_class = (layout.n.bit_length(), lane_width, layout.has_transform)
     choices = (value for value in options.values() if isinstance(value, bool | str))
-    profile = (operation.name, *ring_class, *choices, job.kept is None)
+    profile = (operation.name, *ring_class(job.kind.ring), *choices, job.kept is None)
     table_units = operation.table_nanoseconds(layout, job.operands, options)
     return Work(job, _ring_units(job, items), profile, items, table_units=table_units)
+
+
+def ring_class(ring: Ring) -> tuple[int, int, bool]:
+    """Rings of one class take an engine about the same time for each unit of work."""
+    lane_width = min(max(ring.moduli).bit_length() // 16, 2)  # 16, 32 or 64 bits
+    return ring.n.bit_length(), lane_width, ring.root is not None
 
 
 def _ring_units(job: RingJob, items: int) -> int:

@@ -40,6 +40,22 @@ def _matvec(name, mill, random, size):
     return _in_ring(name, mill, "matvec", polynomials(ring, random, 3, 3), vectors)
 
 
+def _public_key(ring, matrix, secret, error):
+    narrow = secret.dtype
+    product = ring.matvec(matrix, ring.ntt(secret, narrow), "ntt", dtype=narrow)
+    return ring.add(product, ring.ntt(error, narrow), narrow)
+
+
+def _program(name, mill, random, size):
+    ring = ringmill.Ring.named(name)
+    matrix, vectors = polynomials(ring, random, 3, 3), _fill_batch(ring, random, size, 6)
+    secret, error = vectors.reshape(2, -1, 3, ring.n)
+    return Batch(
+        partial(mill.run, _public_key, mill.ring(name), mill.keep(matrix), secret, error),
+        partial(_public_key, ring, matrix, secret, error),
+    )
+
+
 def _in_ring(name, mill, operation, *operands):
     rings = mill.ring(name), ringmill.Ring.named(name)
     dtype = operands[0].dtype
@@ -68,4 +84,5 @@ WORKS = {
     "ml-dsa": partial(_products, "ml-dsa"),
     "falcon-1024": partial(_products, "falcon-1024"),
     "matvec": partial(_matvec, "ml-kem"),
+    "program": partial(_program, "ml-kem"),
 }

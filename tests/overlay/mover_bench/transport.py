@@ -25,11 +25,12 @@ class BenchTransport:
         self.shell = Shell(SimpleNamespace(read=resume(host.read), write=resume(host.write)))
         starts = [8 * _BUFFER_WORDS * i for i in range(BUFFERS + 1)]
         self.requests = [self._memory(REQUESTS + at, _BUFFER_WORDS) for at in starts[:-1]]
+        self.scratch = None
         self.store = self._memory(REQUESTS + starts[-1], _STORE_WORDS)
         self._replies = [WINDOW.start + at for at in starts[:-1]]
         self.reset()
 
-    def submit(self, buffer, pieces, reply_words, store_changed):
+    def submit(self, buffer, pieces, reply_words, store_changed, reply_place=None):
         self._host.describe_packet(self._replies[buffer], reply_words, pieces.tolist())
         self._in_flight.append(self._memory(self._replies[buffer], reply_words))
         resume(self._host.submit)()

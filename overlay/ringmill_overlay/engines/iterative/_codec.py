@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import cast
+from typing import Any, cast
+
+from numpy.typing import NDArray
 
 from ringmill.engine import Job, Kind, Result, RingJob, RingKind
+from ringmill.programs import ProgramJob
 from ringmill.rings import Ring
 from ringmill_overlay.driver import Link, Workload
 from ringmill_overlay.engines._limbs import limbs_of
 from ringmill_overlay.engines._random_jobs import random_job
 from ringmill_overlay.engines._ring_batch import RingBatch, run_batch
+from ringmill_overlay.engines.iterative._chains import Chains
 from ringmill_overlay.engines.iterative._layout1 import Layout1
 from ringmill_overlay.engines.iterative._layout2 import Layout2
 from ringmill_overlay.engines.iterative._packets import Op
@@ -36,7 +40,9 @@ class Codec:
             "intt": partial(layout.transform, Op.INTT),
             "matvec": self._matvec,
         }
+        self._chains = None
         if isinstance(layout, Layout2):
+            self._chains = Chains(engine, layout)
             self.operations |= {name: partial(layout.sums, name == "subtract") for name in _SUMS}
 
     def why_unsupported(self, kind: Kind) -> str | None:
@@ -60,6 +66,9 @@ class Codec:
 
     def run(self, kind: Kind, jobs: Sequence[Job], link: Link) -> list[Result]:
         return run_batch(self.operations[kind.operation], kind, jobs, link)
+
+    def run_chain(self, job: ProgramJob, link: Link) -> tuple[NDArray[Any], ...] | None:
+        return None if self._chains is None else self._chains.run(job, link)
 
     def known_answers(self) -> Sequence[tuple[Kind, Sequence[Job]]]:
         return [(job.kind, [job]) for job in known_answers(self._engine) if self._takes(job.kind)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ringmill.rings import Ring
 from ringmill_overlay.driver import Link, PlainWords, Rows
 from ringmill_overlay.engines._grouping import Groups
 from ringmill_overlay.engines._limbs import Limb, limbs_of
@@ -25,7 +26,7 @@ _NO_SCALE = PlainWords(np.zeros(1, np.uint64))
 _NO_REPLY = PlainWords(np.empty(0, np.uint64))
 
 
-class _Setting(NamedTuple):
+class Setting(NamedTuple):
     """What all the requests of one operation and one modulus have in common."""
 
     op: int
@@ -65,29 +66,34 @@ class Layout2:
         self._in_each_limb(op, batch, grouping, plan)
 
     def sums(self, subtracts: bool, batch: RingBatch) -> None:
-        for index, q in enumerate(batch.ring.moduli):
+        def plan(planner: Planner) -> Iterator[Packet]:
+            return planner.sums(batch.pairs(), subtracts)
+
+        self._in_each_limb(Op.SUM, batch, subtracts, plan)
+
+    def ready_for(self, op: Op, ring: Ring, index: int, link: Link) -> Setting:
+        """Return the setting for one of the ring's limbs, having sent any tables that it lacks."""
+        if op is Op.SUM:
+            q = ring.moduli[index]
             ways, bits = self._engine.ways(q), self._engine.field_bits(q)
-            fields = ring_fields(batch.ring.n, q, narrow=ways == 2)
-            setting = _Setting(Op.SUM.value, fields, _NO_SCALE, 0, False, ways, bits)
-            packets = self._planned(
-                setting, batch, subtracts, lambda planner: planner.sums(batch.pairs(), subtracts)
-            )
-            _send(setting, batch, index, packets)
+            fields = ring_fields(ring.n, q, narrow=ways == 2)
+            return Setting(Op.SUM.value, fields, _NO_SCALE, 0, False, ways, bits)
+        limb = limbs_of(ring)[index]
+        setting = self._setting(op, limb, ring.order == "natural")
+        if limb != self._held_limb:
+            self.forget_tables()  # as the engine may, even if this request needs none
+        if setting.tables > self._held_tables:
+            self._load_tables(setting, limb, link)
+        return setting
 
     def _in_each_limb(
         self, op: Op, batch: RingBatch, work: Hashable, plan: Callable[[Planner], Iterable[Packet]]
     ) -> None:
-        natural = batch.ring.order == "natural"
-        for index, limb in enumerate(limbs_of(batch.ring)):
-            setting = self._setting(op, limb, natural)
-            packets = self._planned(setting, batch, work, plan)
-            if limb != self._held_limb:
-                self.forget_tables()  # as the engine may, even if this request needs none
-            if setting.tables > self._held_tables:
-                self._load_tables(setting, limb, batch.link)
-            _send(setting, batch, index, packets)
+        for index in range(len(batch.ring.moduli)):
+            setting = self.ready_for(op, batch.ring, index, batch.link)
+            _send(setting, batch, index, self._planned(setting, batch, work, plan))
 
-    def _new_setting(self, op: Op, limb: Limb, natural: bool) -> _Setting:
+    def _new_setting(self, op: Op, limb: Limb, natural: bool) -> Setting:
         ways, bits = self._engine.ways(limb.q), self._engine.field_bits(limb.q)
         # Among products, only that of transformed pairs cares where a value stands.
         reorders = op in (Op.NTT, Op.INTT) or (op is Op.MATVEC_NTT and limb.pairs)
@@ -95,15 +101,15 @@ class Layout2:
         scale = scale_of(op, limb, self._engine.radix(limb.q))
         word = PlainWords(np.array([scale | scale << 16 if ways == 2 else scale], np.uint64))
         tables = tables_needed(op, limb.pairs)
-        return _Setting(op.value, fields, word, tables, limb.pairs, ways, bits)
+        return Setting(op.value, fields, word, tables, limb.pairs, ways, bits)
 
-    def _planner(self, setting: _Setting, n: int, link: Link) -> Planner:
+    def _planner(self, setting: Setting, n: int, link: Link) -> Planner:
         form = setting.pairs, setting.ways, setting.field_bits
         return Planner(self._engine, n, *form, link.packet_words, link.max_words)
 
     def _planned(
         self,
-        setting: _Setting,
+        setting: Setting,
         batch: RingBatch,
         work: Hashable,
         plan: Callable[[Planner], Iterable[Packet]],
@@ -119,7 +125,7 @@ class Layout2:
                 self._plans[key] = packets
         return packets
 
-    def _load_tables(self, setting: _Setting, limb: Limb, link: Link) -> None:
+    def _load_tables(self, setting: Setting, limb: Limb, link: Link) -> None:
         tables = all_tables(limb, self._engine.radix(limb.q))
         if link.store is not None:
             link.store.keep(tables)  # an RNS ring sends them for every batch
@@ -132,7 +138,7 @@ class Layout2:
         self._held_limb, self._held_tables = limb, setting.tables
 
 
-def _send(setting: _Setting, batch: RingBatch, limb: int, packets: list[Packet]) -> None:
+def _send(setting: Setting, batch: RingBatch, limb: int, packets: list[Packet]) -> None:
     op, ring, scale, _, _, ways, bits = setting
     operands_at, results_at = batch.operand_rows(limb, bits).at, batch.result_rows(limb, bits).at
     link = batch.link
