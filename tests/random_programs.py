@@ -93,7 +93,7 @@ def random_programs(draw, rings, operations=tuple(OPERATIONS), batches=(1, 2, 5)
         step = name, own, numbers, options
         try:
             result = _result(step, values, lambda same: same)
-        except ValueError:
+        except (ValueError, IndexError):
             continue
         if result.dtype.kind in "iu" and result.ndim <= 8 and result.size <= 40 * values[0].size:
             program.steps.append(step)

@@ -31,9 +31,13 @@ a_hat = [[sample_uniform(rho + bytes([j, i])) for j in range(L)] for i in range(
 small = np.array([sample_small(rho_prime + bytes([i, 0])) for i in range(L + K)])
 s1, s2 = small[:L], small[L:]
 
+
+def public_vector(ring):
+    return ring.add(ring.intt(ring.matvec(a_hat, ring.ntt(s1), domain="ntt")), s2)
+
+
 with Client() as mill:
-    ring = mill.ring("ml-dsa")
-    t = (ring.intt(ring.matvec(a_hat, ring.ntt(s1), domain="ntt")) + s2) % Q
+    t = mill.run(public_vector, mill.ring("ml-dsa"))
 
 t1 = (t + 2 ** (DROPPED_BITS - 1) - 1) >> DROPPED_BITS
 packed = np.packbits(t1[..., None] >> np.arange(10) & 1, bitorder="little")

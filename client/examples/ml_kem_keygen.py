@@ -33,10 +33,14 @@ rho, sigma = seeds[:32], seeds[32:]
 a_hat = [[sample_uniform(rho + bytes([j, i])) for j in range(K)] for i in range(K)]
 small = [sample_binomial(sigma + bytes([i])) for i in range(2 * K)]
 
-with Client() as mill:
-    ring = mill.ring("ml-kem")
+
+def public_vector(ring):
     s_hat, e_hat = ring.ntt(small).reshape(2, K, 256)
-    t_hat = (ring.matvec(a_hat, s_hat, domain="ntt") + e_hat) % Q
+    return ring.add(ring.matvec(a_hat, s_hat, domain="ntt"), e_hat)
+
+
+with Client() as mill:
+    t_hat = mill.run(public_vector, mill.ring("ml-kem"))
 
 packed = np.packbits(t_hat[..., None] >> np.arange(12) & 1, bitorder="little")
 print((packed.tobytes() + rho).hex())

@@ -17,20 +17,17 @@ def noise(*shape):
     return np.rint(random.normal(0, SIGMA, shape)).astype(np.int64)
 
 
+def round_trip(ring, halves, a, secret, bits):
+    public = np.stack([a, ring.subtract(noise(ring.n), ring.multiply(a, secret))])
+    c1, c2 = ring.add(ring.multiply(public, noise(ring.n)), noise(2, ring.n))
+    c2 = ring.add(c2, halves.switch(bits, ring))
+    return ring.switch(ring.add(ring.multiply(c1, secret), c2), halves)
+
+
 with Client() as mill:
-    ring = mill.ring("rlwe-256")
-    n, q = ring.n, ring.q
+    ring, halves = mill.ring("rlwe-256"), mill.ring(n=256, q=2)
+    a, bits = random.integers(0, ring.q, 256), np.unpackbits(np.frombuffer(MESSAGE, np.uint8))
+    decrypted = np.packbits(mill.run(round_trip, ring, halves, a, noise(256), bits)).tobytes()
 
-    a, secret = random.integers(0, q, n), noise(n)
-    public = np.stack([a, noise(n) - ring.multiply(a, secret)])
-
-    # Both halves of the ciphertext come from one request: the one noise polynomial broadcasts.
-    bits = np.unpackbits(np.frombuffer(MESSAGE, np.uint8)).astype(np.int64)
-    c1, c2 = ring.multiply(public, noise(n)) + noise(2, n)
-    c2 = (c2 + bits * (q // 2)) % q
-
-    noisy = (ring.multiply(c1, secret) + c2) % q
-
-decrypted = np.packbits(abs(noisy - q // 2) < q // 4).tobytes()
 assert decrypted == MESSAGE
 print(decrypted.decode())

@@ -1,9 +1,4 @@
-"""Hash and multiply on a ringmill service.
-
-with Client("http://board:8000") as mill:
-    digest = mill.hash_file("image.iso")
-    product = mill.ring("ml-dsa").multiply(a, b)
-"""
+"""The Python client of a ringmill service."""
 
 from ringmill_client._asynchronous import AsyncClient, AsyncRemoteRing
 from ringmill_client._blocking import Client, RemoteRing

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import io
 import operator
-from collections.abc import Iterable, MutableSequence
-from math import prod
+from collections.abc import MutableSequence
 from typing import Any
 
 import numpy as np
@@ -28,13 +27,14 @@ _DESCENDING = {
     ("galois", "Poly"): "coeffs[::-1]",
     ("sympy", "Poly"): "all_coeffs()[::-1]",
 }
-_NARROW_FIRST = [
-    np.dtype(code) for code in ("<i1", "<u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8")
-]
+_RANGES = {  # the narrowest first
+    np.dtype(code): (np.iinfo(code).min, np.iinfo(code).max)
+    for code in ("<i1", "<u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8")
+}
 
 
 def narrowest(low: int, high: int) -> np.dtype[Any] | None:
-    holding = (d for d in _NARROW_FIRST if np.iinfo(d).min <= low and high <= np.iinfo(d).max)
+    holding = (dtype for dtype, (least, most) in _RANGES.items() if least <= low and high <= most)
     return next(holding, None)
 
 
@@ -221,22 +221,3 @@ def npy_parts(array: Array) -> tuple[bytes, memoryview]:
     fields = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
     _NPY_FORMAT.write_array_header_1_0(header, fields)
     return header.getvalue(), array.reshape(-1).view(np.uint8).data
-
-
-def fill_from_npy(
-    places: Iterable[Array], content: bytes, dtype: np.dtype[Any] | None = None
-) -> None:
-    """Copy a reply's arrays, which must be those that were asked for, and of any `dtype` given."""
-    file = io.BytesIO(content)
-    for place in places:
-        _NPY_FORMAT.read_magic(file)
-        shape, is_fortran, found = _NPY_FORMAT.read_array_header_1_0(file)
-        is_wanted = found.kind in "iu" if dtype is None else found == dtype
-        if (shape, is_fortran, is_wanted) != (place.shape, False, True):
-            raise ValueError(
-                f"its array is {found} {shape}, not {dtype or 'integers'} {place.shape}"
-            )
-        place[...] = np.frombuffer(content, found, prod(shape), file.tell()).reshape(shape)
-        file.seek(place.size * found.itemsize, io.SEEK_CUR)
-    if file.tell() != len(content):
-        raise ValueError("it goes on after its last array")

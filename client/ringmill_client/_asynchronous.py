@@ -23,7 +23,12 @@ async def _send(http: httpx2.AsyncClient, request: Request) -> Outcome:
     try:
         async with http.stream(**request.arguments(), content=content) as reply:
             check_reply(reply)
-            await reply.aread()
+            if request.sink and reply.status_code == 200:
+                request.sink.start()
+                async for chunk in reply.aiter_bytes():
+                    request.sink.write(chunk)
+            else:
+                await reply.aread()
             return reply
     except httpx2.RequestError as failure:
         return failure
@@ -77,16 +82,42 @@ class _Operation:
 
 
 class AsyncRemoteRing(RingBase[httpx2.AsyncClient], driver=_Operation):
-    """`RemoteRing` for asyncio."""
+    """`RemoteRing` for asyncio. Its methods are awaited, except within `AsyncClient.run`.
+
+    >>> import asyncio
+    >>> from ringmill_client import AsyncClient
+    >>> async def main():
+    ...     async with AsyncClient() as mill:
+    ...         return await mill.ring(n=2, q=17).multiply([1, 2], [3, 4])
+    >>> asyncio.run(main())
+    array([12, 10])
+    """
 
 
 class AsyncClient(ClientBase[httpx2.AsyncClient, AsyncRemoteRing], driver=_awaited):
-    """`Client` for asyncio. Tasks may share one client."""
+    """`Client` for asyncio. Tasks may share one.
+
+    It has the same arguments, calls and errors. Every call but `ring` is awaited.
+
+    >>> import asyncio
+    >>> from ringmill_client import AsyncClient
+    >>> async def main():
+    ...     async with AsyncClient() as mill:
+    ...         return (await mill.hash(b"abc")).hex()[:16]
+    >>> asyncio.run(main())
+    'b76bf4fdfcf51bcb'
+    """
 
     _http_type = httpx2.AsyncClient
     _ring_type = AsyncRemoteRing
 
     async def aclose(self) -> None:
+        """Close the connections, as the end of an `async with` block does.
+
+        >>> import asyncio
+        >>> from ringmill_client import AsyncClient
+        >>> asyncio.run(AsyncClient().aclose())
+        """
         await self._http.aclose()
 
     async def __aenter__(self) -> AsyncClient:

@@ -54,25 +54,17 @@ class ClientBase(Remote[Http], Generic[Http, RingType]):
         retries: int = 3,
         verify: Verify = True,
     ) -> None:
-        """Nothing is sent until the first call.
-
-        url: by default RINGMILL_URL, or else http://127.0.0.1:8000.
-        api_key: by default RINGMILL_API_KEY.
-        backend: `cpu`, `fpga` or `sim`; that engine answers or the call fails.
-        timeout: the seconds of silence to bear at any step, not the length of a whole call.
-        retries: how often to try again after a lost connection, a time-out or an overload.
-        verify: for https, a file of CA certificates or an SSLContext; by default the system's.
-        """
         session = Session(url, api_key, backend, timeout, retries, verify)
         super().__init__(session, Connections(partial(self._http_type, **session.http_options)))
 
     @property
     def url(self) -> str:
+        """The address of the service, without any password."""
         return self._session.url
 
     @property
     def last_answer(self) -> Answer | None:
-        """Who computed this thread's or task's latest call; None if that failed."""
+        """The `Answer` to this thread's or task's latest call, or None if that call failed."""
         return self._session.last_answer
 
     def ring(
@@ -85,7 +77,17 @@ class ClientBase(Remote[Http], Generic[Http, RingType]):
         root: Integer | Sequence[Integer] | None = None,
         order: str = "bit-reversed",
     ) -> RingType:
-        """Return a ring by its name, or by n and q. This makes no request."""
+        """Return a ring by its name, or by `n` and `q`.
+
+        The fields are those of :class:`ringmill.Ring`. Giving both a name and `n`, or neither,
+        raises TypeError. This makes no request, so a wrong root or RNS prime is reported by the
+        first call.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring("ml-kem").q
+        3329
+        """
         fields = ring_fields(name, n, q, wrap, root, order)
         return self._ring_type(self._session, self._connections, fields)
 

@@ -24,7 +24,19 @@ from ringmill_client._request_ids import StrayReplyError
 
 
 class RingmillError(Exception):
-    """`code` is stable and for programs, `detail` is for people, `request_id` is in the logs."""
+    """The base of every error that involves the service.
+
+    `code` is stable and meant for programs, and `detail` is for people. `request_id` finds the
+    request in the service's log. `status` and `retry_after` come from the reply. The last three are
+    None where there is no such value.
+
+    >>> from ringmill_client import Client, RingmillError
+    >>> try:
+    ...     Client().ring("saber").ntt([0] * 256)
+    ... except RingmillError as error:
+    ...     error.code
+    'invalid_operand'
+    """
 
     def __init__(
         self,
@@ -52,35 +64,84 @@ class RingmillError(Exception):
 
 
 class TransportError(RingmillError):
-    """The connection could not be made, or broke."""
+    """The connection could not be made, or broke, on every attempt.
+
+    >>> from ringmill_client import RingmillError, TransportError
+    >>> issubclass(TransportError, RingmillError)
+    True
+    """
 
 
 class TimedOutError(TransportError):
-    """The service was silent for longer than the client's time-out."""
+    """The service was silent for longer than the client's time-out.
+
+    >>> from ringmill_client import TimedOutError, TransportError
+    >>> issubclass(TimedOutError, TransportError)
+    True
+    """
 
 
 class ServiceError(RingmillError):
-    """The service replied with an error status."""
+    """The service replied with an error status.
+
+    >>> from ringmill_client import Client, ServiceError
+    >>> try:
+    ...     Client().ring("saber").ntt([0] * 256)
+    ... except ServiceError as error:
+    ...     error.status
+    422
+    """
 
 
 class InvalidRequestError(ServiceError, ValueError):
-    """The service found the input wrong. Sending it again cannot help."""
+    """The service found the input wrong (400, 415 or 422). It is also a ValueError.
+
+    >>> from ringmill_client import Client, InvalidRequestError
+    >>> try:
+    ...     Client().ring(n=4, q=17).inverse([0, 0, 0, 0])
+    ... except InvalidRequestError as error:
+    ...     error.detail
+    'a has no inverse in ring (4, 17).'
+    """
 
 
 class AuthenticationError(ServiceError):
-    """The key is missing or wrong."""
+    """The key is missing or wrong (401 or 403).
+
+    >>> from ringmill_client import AuthenticationError, ServiceError
+    >>> issubclass(AuthenticationError, ServiceError)
+    True
+    """
 
 
 class TooLargeError(ServiceError):
-    """Something that cannot be split is past a limit of the service."""
+    """Something that cannot be split is past a limit of the service (413).
+
+    >>> from ringmill_client import ServiceError, TooLargeError
+    >>> issubclass(TooLargeError, ServiceError)
+    True
+    """
 
 
 class UnavailableError(ServiceError):
-    """The service is overloaded, or the pinned backend is out."""
+    """The service is overloaded, or the pinned engine is out (429, 502, 503 or 504).
+
+    >>> from ringmill_client import Client, UnavailableError
+    >>> try:
+    ...     Client(backend="fpga", retries=0).hash(b"abc")
+    ... except UnavailableError as error:
+    ...     error.code
+    'backend_unavailable'
+    """
 
 
 class BadReplyError(RingmillError):
-    """The reply does not fit the request, as when the URL is another service's."""
+    """The reply does not fit the request, as when the URL is another service's.
+
+    >>> from ringmill_client import BadReplyError, RingmillError
+    >>> issubclass(BadReplyError, RingmillError)
+    True
+    """
 
 
 _ERROR_OF_STATUS: dict[int, type[ServiceError]] = {

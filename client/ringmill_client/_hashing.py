@@ -94,7 +94,15 @@ def hash_message(
     salt: Bytes | None = None,
     message_bits: int | None = None,
 ) -> Steps[bytes]:
-    """Return the digest of any buffer. With `message_bits`, its last byte counts only in part."""
+    """Return the digest of any buffer.
+
+    The arguments, and the errors for bad ones, are those of :func:`ringmill.digest`.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.hash(b"abc").hex()[:16]
+    'b76bf4fdfcf51bcb'
+    """
     with Computation(session) as call:
         body = MemoryBody(_octets("data", data))
         return (yield from _Hash(algorithm, salt).one(call, body, message_bits))
@@ -109,10 +117,17 @@ def hash_file(
     *,
     progress: Progress | None = None,
 ) -> Steps[bytes]:
-    """Stream a path, or a binary file from its position on, and return the digest.
+    """Return the digest of a path, or of a binary file from its position on.
 
-    `progress(sent, total)` follows each chunk. The total is None where it is not known, and `sent`
-    starts over if the upload does. A file that cannot seek is never sent a second time.
+    The file is read a chunk at a time, and `progress(sent, total)` is called after each. The total
+    is None where it is not known. A file that cannot be read raises OSError. If an upload has to
+    start again, so does `sent`. A file that cannot seek is never sent a second time.
+
+    >>> import io
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.hash_file(io.BytesIO(b"abc")).hex()[:16]
+    'b76bf4fdfcf51bcb'
     """
     with Computation(session) as call, ExitStack() as stack:
         function = _Hash(algorithm, salt)
@@ -136,7 +151,15 @@ def hash_many(
     salt: Bytes | None = None,
     workers: int | None = 1,
 ) -> Steps[list[bytes]]:
-    """Return a digest for each message, in order. The service chooses its own threads."""
+    """Return the digest of each message, in order.
+
+    The arguments and errors are those of :func:`ringmill.hash_many`, but `workers` has no effect.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     [digest.hex()[:16] for digest in mill.hash_many([b"abc", b""])]
+    ['b76bf4fdfcf51bcb', '9d34bbe9aa8fe736']
+    """
 
     def hash_all(capacity: Capacity) -> Steps[list[bytes]]:
         digests: list[bytes] = []
@@ -209,7 +232,15 @@ def _unpack(packed: NDArray[np.uint8]) -> NDArray[np.int64]:
 def swifft(
     session: Session, /, blocks: Bytes, m: int = 32, key: int = 0
 ) -> Steps[NDArray[np.int64]]:
-    """Return 64 residues for each block of 8m bytes, under standard key 0, 1 or 2."""
+    """Return SWIFFT of each block of 8m bytes, as a (count, 64) array of residues.
+
+    Raises ValueError unless `blocks` is whole blocks, `m` is from 1 to 32 and `key` is 0, 1 or 2.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.swifft(b"ringmill", m=1)[0, :4]
+    array([122, 205,  67, 251])
+    """
     if isinstance(key, list | tuple) or np.ndim(key):
         raise TypeError("key must be 0, 1 or 2. Only ringmill.swifft takes a key of your own.")
     query = {"m": integer("m", m), "key": integer("key", key)}
@@ -219,5 +250,13 @@ def swifft(
 
 
 def compress(session: Session, /, blocks: Bytes) -> Steps[NDArray[np.uint8]]:
-    """Return SWIFFTX's compression of each block of 256 bytes, as a row of 65."""
+    """Return SWIFFTX's compression of each block of 256 bytes, as a (count, 65) uint8 array.
+
+    Raises ValueError unless `blocks` is whole blocks.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.compress(bytes(512)).shape
+    (2, 65)
+    """
     return _packed(session, "/v1/compress", {}, blocks, 256)

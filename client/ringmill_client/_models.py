@@ -8,7 +8,14 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """Who computed a call's result. A call that was split has several requests."""
+    """The engines that computed a call's result, and the id of each request that it took.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     _ = mill.hash(b"abc")
+    ...     mill.last_answer.backends
+    ('cpu',)
+    """
 
     backends: tuple[str, ...]
     request_ids: tuple[str, ...]
@@ -16,6 +23,16 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Limits:
+    """A service's limits, each named as its option of `ringmill serve` is.
+
+    None means that there is no limit, or that an older service does not have this one.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.limits().max_body_bytes
+    67108864
+    """
+
     max_message_bytes: int | None
     max_json_bytes: int
     max_body_bytes: int
@@ -32,6 +49,14 @@ class Limits:
 
 @dataclass(frozen=True, slots=True)
 class NamedRing:
+    """A ring that a service knows by name. `root` is None if it has no transform.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     {ring.name: ring.q for ring in mill.rings()}["ml-dsa"]
+    8380417
+    """
+
     name: str
     n: int
     q: int
@@ -40,6 +65,17 @@ class NamedRing:
 
 @dataclass(frozen=True, slots=True)
 class Backend:
+    """One engine of a service.
+
+    `state` is "up", "out", "recovering" or "unavailable". `rates` has, for each operation, what one
+    thread has done in each second that it was busy.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     [(backend.name, backend.state) for backend in mill.backends()]
+    [('cpu', 'up')]
+    """
+
     name: str
     state: str
     last_error: str | None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from ringmill_client import _arrays
 from ringmill_client._arrays import NPY, Array
 from ringmill_client._bodies import MemoryBody
 from ringmill_client._errors import ServiceError, TooLargeError, name_polynomial
+from ringmill_client._npy_replies import NpyReply
 from ringmill_client._recording import Recording, recording_for
 from ringmill_client._ring_calls import RingCall
 from ringmill_client._session import Computation, Request, Session, Steps
@@ -30,13 +31,29 @@ _ALIGNMENT = 64  # of the first array, as in a .npy file
 
 
 def keep(session: Session, /, operand: ArrayLike) -> Steps[Kept]:
-    """Upload a copy of an operand once, and return an object that goes wherever an array does."""
+    """Upload a copy of an operand, and return a `Kept` that goes wherever an array does.
+
+    An operand that is larger than the service's limits allow raises `TooLargeError`.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     x = mill.keep([0, 1, 0, 0])
+    ...     mill.ring(n=4, q=17).multiply(x, [1, 2, 3, 4])
+    array([13,  1,  2,  3])
+    """
     array, dtype = _arrays.frozen("operand", operand)
     return Kept((yield from _upload(session, array)), array, dtype)
 
 
 def drop(session: Session, /, kept: Kept) -> Steps[None]:
-    """Remove a kept operand from the node that answers. Using it again uploads it again."""
+    """Remove a kept operand from the node that answers. Using it again uploads it again.
+
+    Anything but a `Kept` raises TypeError.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.drop(mill.keep([0, 1, 0, 0]))
+    """
     if not isinstance(kept, Kept):
         raise TypeError(f"kept must be what keep returned, not {type(kept).__name__}.")
     yield from session.exchange(Request(f"/v1/operands/{kept.id}", method="DELETE"))
@@ -45,10 +62,20 @@ def drop(session: Session, /, kept: Kept) -> Steps[None]:
 def run(
     session: Session, function: Callable[..., Any], /, *arguments: Any, **options: Any
 ) -> Steps[Any]:
-    """Return what the function would, with its calls on this client's rings sent as one program.
+    """Return what the function would, sending its calls on this client's rings as one request.
 
-    The function is called once, with stand-ins for the arrays and kept operands among its
-    arguments.
+    The function is called once, with stand-ins for the integer arrays and kept operands among its
+    arguments. It returns an array or a tuple of arrays. A stand-in has a shape, and supports
+    indexing, `reshape` and `numpy.stack`. Anything that needs its values raises TypeError. If the
+    service refuses a step, the error names the line that made it.
+
+    >>> import numpy as np
+    >>> def square_plus(ring, a, b):
+    ...     return ring.add(ring.multiply(a, a), b)
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.run(square_plus, mill.ring(n=4, q=17), np.array([1, 1, 0, 0]), [5] * 4)
+    array([6, 7, 6, 5])
     """
     if recording_for(session):
         return function(*arguments, **options)
@@ -203,14 +230,12 @@ class _Program:
 
         So the second request needs nothing of whichever node it reaches.
         """
-
-        def store(reply: httpx2.Response) -> None:
-            _arrays.fill_from_npy(results.values(), reply.content)
-
+        sink = NpyReply(results.values())
         kept = {name: x for name, x in inputs.items() if isinstance(x, Kept)}
         for uploads_left in range(_UPLOADS, -1, -1):
             try:
-                return (yield from self._computation.fetch(self._request(inputs, ()), store))
+                request = self._request(inputs, (), sink)
+                return (yield from self._computation.fetch(request, sink.check))
             except ServiceError as error:
                 if error.code != "unknown_operand":
                     raise
@@ -221,17 +246,17 @@ class _Program:
                     ) from None
                 missing = error._problem.get("ids", ())
             assert self._session.limits is not None
-            request = self._request(inputs, kept)
+            request = self._request(inputs, kept, sink)
             if (
                 request.body is not None
                 and request.body.sent <= self._session.limits.max_body_bytes
             ):
-                return (yield from self._computation.fetch(request, store))
+                return (yield from self._computation.fetch(request, sink.check))
             for operand in kept.values():
                 if operand.id in missing:
                     yield from _upload(self._session, operand._array)
 
-    def _request(self, inputs: Inputs, inline: Sequence[str] | Inputs) -> Request:
+    def _request(self, inputs: Inputs, inline: Container[str], sink: NpyReply) -> Request:
         described: dict[str, object] = {}
         parts: list[bytes | memoryview] = []
         for name, operand in inputs.items():
@@ -243,7 +268,8 @@ class _Program:
                 parts += _arrays.npy_parts(operand._array)
             else:
                 described[name] = {"id": operand.id}
-        return Request("/v1/program", {}, MemoryBody(self._text(described), *parts), NPY, NPY)
+        body = MemoryBody(self._text(described), *parts)
+        return Request("/v1/program", {}, body, NPY, NPY, sink=sink)
 
 
 def _cut(arrays: Mapping[str, Any], axes: Mapping[str, int], rows: slice) -> dict[str, Any]:

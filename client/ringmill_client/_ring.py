@@ -32,18 +32,22 @@ class RingBase(Remote[Http]):
 
     @property
     def n(self) -> int:
+        """The number of coefficients."""
         return self._fields.n
 
     @property
     def q(self) -> int | tuple[int, ...]:
+        """The modulus, or the tuple of primes of an RNS ring."""
         return self._fields.q
 
     @property
     def wrap(self) -> str:
+        """How products are reduced: "negacyclic", "cyclic" or "none"."""
         return self._fields.wrap
 
     @property
     def order(self) -> str:
+        """The order of transformed values: "bit-reversed" or "natural"."""
         return self._fields.order
 
     @property
@@ -63,7 +67,15 @@ class RingBase(Remote[Http]):
     def multiply(
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return the products, in [0, q)."""
+        """Return the product of two polynomials, or of two batches.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.multiply`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).multiply([1, 2, 3, 4], [0, 1, 0, 0])
+        array([13,  1,  2,  3])
+        """
         return self._compute(
             workers,
             lambda ring: broadcast("multiply", ring, {"a": a, "b": b}, dtype, gives_products=True),
@@ -73,7 +85,15 @@ class RingBase(Remote[Http]):
     def pointwise(
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return the products of transformed polynomials, still transformed."""
+        """Return the transform of a product, given the transforms of its factors.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.pointwise`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).pointwise([1, 2, 3, 4], [5, 5, 5, 5])
+        array([ 5, 10, 15,  3])
+        """
         return self._compute(
             workers, lambda ring: broadcast("pointwise", ring, {"a": a, "b": b}, dtype)
         )
@@ -82,14 +102,30 @@ class RingBase(Remote[Http]):
     def ntt(
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return the transforms, in the ring's order."""
+        """Return the number theoretic transform.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.ntt`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).ntt([0, 1, 0, 0])
+        array([ 2, 15,  8,  9])
+        """
         return self._compute(workers, lambda ring: broadcast("ntt", ring, {"a": a}, dtype))
 
     @Call
     def intt(
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Undo `ntt`."""
+        """Return the polynomial whose `ntt` is `a`.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.intt`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).intt([2, 15, 8, 9])
+        array([0, 1, 0, 0])
+        """
         return self._compute(workers, lambda ring: broadcast("intt", ring, {"a": a}, dtype))
 
     @Call
@@ -102,7 +138,16 @@ class RingBase(Remote[Http]):
         dtype: DTypeLike | None = None,
         workers: int | None = 1,
     ) -> Steps[Array]:
-        """Multiply a matrix (..., k, l, n) by a vector (..., l, n), giving (..., k, n)."""
+        """Return the product of a matrix and a vector of polynomials.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.matvec`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     one, x = [1, 0, 0, 0], [0, 1, 0, 0]
+        ...     mill.ring(n=4, q=17).matvec([[one, x]], [x, x])
+        array([[0, 1, 1, 0]])
+        """
         return self._compute(
             workers, lambda ring: _ring_calls.matvec(ring, matrix, vector, domain, transpose, dtype)
         )
@@ -111,7 +156,15 @@ class RingBase(Remote[Http]):
     def add(
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return a + b, in either domain."""
+        """Return a + b, in either domain.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.add`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).add([1, 2, 3, 4], [16, 16, 16, 16])
+        array([0, 1, 2, 3])
+        """
         return self._compute(
             workers,
             lambda ring: broadcast("add", ring, {"a": a, "b": b}, dtype, takes_products=True),
@@ -121,7 +174,15 @@ class RingBase(Remote[Http]):
     def subtract(
         self, a: ArrayLike, b: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return a - b, in either domain."""
+        """Return a - b, in either domain.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.subtract`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).subtract([1, 2, 3, 4], [2, 2, 2, 2])
+        array([16,  0,  1,  2])
+        """
         return self._compute(
             workers,
             lambda ring: broadcast("subtract", ring, {"a": a, "b": b}, dtype, takes_products=True),
@@ -131,21 +192,45 @@ class RingBase(Remote[Http]):
     def negate(
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return -a, in either domain."""
+        """Return -a, in either domain.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.negate`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).negate([0, 1, 2, 3])
+        array([ 0, 16, 15, 14])
+        """
         return self._compute(
             workers, lambda ring: broadcast("negate", ring, {"a": a}, dtype, takes_products=True)
         )
 
     @Call
     def centered(self, a: ArrayLike, *, workers: int | None = 1) -> Steps[Array]:
-        """Return the residues in (-q/2, q/2], as int64, limb by limb in an RNS ring."""
+        """Return the residues in (-q/2, q/2], as int64.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.centered`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).centered([0, 8, 9, 16])
+        array([ 0,  8, -8, -1])
+        """
         return self._compute(workers, lambda ring: _ring_calls.centered(ring, a))
 
     @Call
     def scale(
         self, a: ArrayLike, c: Integer, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return c times a, for one integer c of any size or sign."""
+        """Return c times a, in either domain.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.scale`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).scale([1, 2, 3, 4], -2)
+        array([15, 13, 11,  9])
+        """
         return self._compute(workers, lambda ring: _ring_calls.scale(ring, a, c, dtype))
 
     @Call
@@ -156,14 +241,30 @@ class RingBase(Remote[Http]):
         dtype: DTypeLike | None = None,
         workers: int | None = 1,
     ) -> Steps[Array]:
-        """Return the sum along one batch axis. Axes are counted as in numpy."""
+        """Return the sum along one batch axis, in either domain.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.sum`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).sum([[1, 2, 3, 4], [15, 15, 15, 15]])
+        array([16,  0,  1,  2])
+        """
         return self._compute(workers, lambda ring: _ring_calls.sum_over(ring, a, axis, dtype))
 
     @Call
     def shift(
         self, a: ArrayLike, k: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return x^k times a. k is any integer, or an array that broadcasts with the batch."""
+        """Return x^k times a.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.shift`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).shift([1, 2, 3, 4], 1)
+        array([13,  1,  2,  3])
+        """
         return self._compute(workers, lambda ring: _ring_calls.shift(ring, a, k, dtype))
 
     @Call
@@ -175,7 +276,15 @@ class RingBase(Remote[Http]):
         dtype: DTypeLike | None = None,
         workers: int | None = 1,
     ) -> Steps[Array]:
-        """Return a(x^g), for g coprime to 2n, or to n if the ring is cyclic."""
+        """Return a(x^g).
+
+        The shapes and errors are those of :meth:`ringmill.Ring.automorphism`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).automorphism([1, 2, 3, 4], 3)
+        array([ 1,  4, 14,  2])
+        """
         return self._compute(
             workers, lambda ring: _ring_calls.automorphism(ring, a, g, domain, dtype)
         )
@@ -184,14 +293,31 @@ class RingBase(Remote[Http]):
     def inverse(
         self, a: ArrayLike, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return 1 / a. ValueError names the first polynomial that has no inverse."""
+        """Return the polynomial whose product with `a` is 1.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.inverse`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).inverse([0, 1, 0, 0])
+        array([ 0,  0,  0, 16])
+        """
         return self._compute(workers, lambda ring: broadcast("inverse", ring, {"a": a}, dtype))
 
     @Call
     def decompose(
         self, a: ArrayLike, bits: Integer, dtype: DTypeLike | None = None, workers: int | None = 1
     ) -> Steps[Array]:
-        """Return (..., levels, n) signed digits, lowest first, of at most 2^(bits - 1) in size."""
+        """Cut each coefficient into signed digits, lowest first.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.decompose`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).decompose([1, 3, 6, 16], 3)
+        array([[ 1,  3, -2, -1],
+               [ 0,  0,  1,  0]])
+        """
         return self._compute(workers, lambda ring: _ring_calls.decompose(ring, a, bits, dtype))
 
     @Call
@@ -203,7 +329,15 @@ class RingBase(Remote[Http]):
         dtype: DTypeLike | None = None,
         workers: int | None = 1,
     ) -> Steps[Array]:
-        """Return the same integers, taken from (-Q/2, Q/2] or else [0, Q), in the ring `to`."""
+        """Return the same integers, reduced into the ring `to`.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.convert`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).convert([0, 8, 9, 16], mill.ring(n=4, q=100))
+        array([ 0,  8, 92, 99])
+        """
         return self._compute(
             workers,
             lambda ring: change_modulus(
@@ -219,7 +353,15 @@ class RingBase(Remote[Http]):
         dtype: DTypeLike | None = None,
         workers: int | None = 1,
     ) -> Steps[Array]:
-        """Return round(a Q' / Q) in the ring `to`, whose modulus is Q'. Halves round up."""
+        """Return round(a Q' / Q) in the ring `to`, where Q and Q' are the two moduli.
+
+        The shapes and errors are those of :meth:`ringmill.Ring.switch`.
+
+        >>> from ringmill_client import Client
+        >>> with Client() as mill:
+        ...     mill.ring(n=4, q=17).switch([0, 8, 9, 16], mill.ring(n=4, q=100))
+        array([ 0, 47, 53, 94])
+        """
         return self._compute(
             workers, lambda ring: change_modulus("switch", ring, a, _fields_of(to), dtype)
         )

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from math import prod
 
-import httpx2
 import numpy as np
 
 from ringmill_client import _arrays, _ring_calls
@@ -14,6 +13,7 @@ from ringmill_client._arrays import NPY, Array
 from ringmill_client._bodies import MemoryBody
 from ringmill_client._errors import InvalidRequestError, name_polynomial
 from ringmill_client._fields import RingFields
+from ringmill_client._npy_replies import NpyReply
 from ringmill_client._ring_calls import RingCall
 from ringmill_client._session import Computation, Request, Steps
 from ringmill_client._splitting import Capacity, Shape, tiles, within_limits
@@ -68,12 +68,10 @@ def _fill_inverses(
 def _fill_tile(
     computation: Computation, call: RingCall, result: Array, tile: tuple[slice, ...]
 ) -> Steps[None]:
-    def store(reply: httpx2.Response) -> None:
-        _arrays.fill_from_npy([result[tile]], reply.content, call.wire_dtype or call.dtype)
-
+    sink = NpyReply([result[tile]], call.wire_dtype or call.dtype)
     body = MemoryBody(*(part for x in _parts(call, tile) for part in _arrays.npy_parts(x)))
-    request = Request(f"/v1/{call.operation}", _query(call), body, NPY, NPY)
-    yield from computation.fetch(request, store)
+    request = Request(f"/v1/{call.operation}", _query(call), body, NPY, NPY, sink=sink)
+    yield from computation.fetch(request, sink.check)
 
 
 def _arrays_of(call: RingCall) -> list[Array]:

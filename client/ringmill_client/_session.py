@@ -25,6 +25,7 @@ from ringmill_client._errors import (
     error_of_reply,
 )
 from ringmill_client._models import Answer, Limits
+from ringmill_client._npy_replies import NpyReply
 from ringmill_client._request_ids import new_id_headers
 
 _DEFAULT_URL = "http://127.0.0.1:8000"
@@ -44,6 +45,7 @@ class Request:
     content_type: str = "application/octet-stream"
     accept: str = "application/json"
     method: str | None = None  # by default POST with a body, and GET without
+    sink: NpyReply | None = None  # takes the body of a successful reply
 
     def arguments(self) -> dict[str, Any]:
         """For httpx2's `stream`, but for the content. Each attempt has a new id."""

@@ -11,7 +11,15 @@ from numpy.typing import DTypeLike, NDArray
 
 
 class Kept:
-    """A read-only copy of an operand that a service also holds. It goes wherever an array does."""
+    """A read-only copy of an operand that a service also holds. `Client.keep` makes one.
+
+    It goes wherever an array does, and its batch axes can be indexed.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.keep([[1, 2], [3, 4], [5, 6]]).shape
+    (3, 2)
+    """
 
     def __init__(self, its_id: str, array: NDArray[Any], dtype: np.dtype[Any]) -> None:
         self._id, self._array, self._dtype = its_id, array, dtype
@@ -23,7 +31,7 @@ class Kept:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """That of the operand."""
+        """The shape of the operand."""
         return self._array.shape
 
     def __len__(self) -> int:

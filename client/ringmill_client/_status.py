@@ -16,7 +16,13 @@ def _known_fields(record: type, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def limits(session: Session, /) -> Steps[Limits]:
-    """Return the limits in force."""
+    """Return the service's `Limits`.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.limits().max_batch_items
+    1048576
+    """
     session.limits = yield from session.fetch(
         Request("/v1/limits"), lambda reply: Limits(**_known_fields(Limits, reply.json()))
     )
@@ -24,7 +30,13 @@ def limits(session: Session, /) -> Steps[Limits]:
 
 
 def rings(session: Session, /) -> Steps[list[NamedRing]]:
-    """Return the named rings."""
+    """Return a `NamedRing` for each name that the service knows.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.rings()[0]
+    NamedRing(name='ml-kem', n=256, q=3329, root=17)
+    """
 
     def read(ring: dict[str, Any]) -> NamedRing:
         root = None if ring["root"] is None else int(ring["root"])
@@ -34,7 +46,13 @@ def rings(session: Session, /) -> Steps[list[NamedRing]]:
 
 
 def backends(session: Session, /) -> Steps[list[Backend]]:
-    """Return each engine's state, abilities and measured rates."""
+    """Return a `Backend` for each of the service's engines.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.backends()[0].state
+    'up'
+    """
     return session.fetch(
         Request("/v1/backends"),
         lambda reply: [Backend(**_known_fields(Backend, one)) for one in reply.json()["backends"]],
@@ -42,12 +60,24 @@ def backends(session: Session, /) -> Steps[list[Backend]]:
 
 
 def version(session: Session, /) -> Steps[str]:
-    """Return the service's version."""
+    """Return the service's version.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.version().count(".")
+    2
+    """
     return session.fetch(Request("/v1/backends"), lambda reply: str(reply.json()["version"]))
 
 
 def metrics(session: Session, /) -> Steps[str]:
-    """Return the metrics, in Prometheus's text format."""
+    """Return the service's metrics, in Prometheus's text format.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     "ringmill_requests_total" in mill.metrics()
+    True
+    """
     return session.fetch(Request("/metrics", accept="text/plain"), lambda reply: reply.text)
 
 
@@ -57,10 +87,22 @@ def _probe(path: str) -> Steps[bool]:
 
 
 def healthy(session: Session, /) -> Steps[bool]:
-    """Ask once whether the service is alive. No reply is False."""
+    """Ask once whether the service is alive. Return False if no reply comes.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.healthy()
+    True
+    """
     return _probe("/healthz")
 
 
 def ready(session: Session, /) -> Steps[bool]:
-    """Ask once whether the service is taking work. No reply is False."""
+    """Ask once whether the service is taking work. Return False if no reply comes.
+
+    >>> from ringmill_client import Client
+    >>> with Client() as mill:
+    ...     mill.ready()
+    True
+    """
     return _probe("/readyz")

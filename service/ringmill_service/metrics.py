@@ -48,6 +48,9 @@ class Metrics:
             "engine_threads", "Batches that an engine can run at once", "livesum", "backend"
         )
         self.backend_up = self._gauge("backend_up", "1 while in service", "livemin", "backend")
+        self.backend_outages = self._counter(
+            "backend_outages", "Times that a fault took an engine out of service", "backend"
+        )
         self.fallbacks = self._counter(
             "fallbacks", "Batches that the overlay failed or missed", "reason"
         )
@@ -62,6 +65,10 @@ class Metrics:
             "audit_mismatches", "Overlay batches that the CPU contradicted"
         )
         self.overlay_cycles = self._counter("overlay_cycles", "Fabric cycles spent on batches")
+        self.overlay_clock = self._gauge(
+            "overlay_clock_hertz", "The clock rate of the FPGA, or 0 without one", "livemax"
+        )
+        self.keys_required = self._gauge("keys_required", "1 if callers need a key", "livemax")
         self.ring_builds = self._counter("ring_builds", "Rings checked and given their roots")
         self.ring_build_seconds = self._counter("ring_build_seconds", "Time spent making rings")
         self.table_builds = self._counter("table_builds", "Tables built, each for one modulus")

@@ -6,7 +6,7 @@ import logging
 import os
 from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 
 from ringmill import __version__, simd
 from ringmill.engine import CpuEngine, Engine, EngineError
@@ -66,6 +66,10 @@ class Node:
         )
         build_id = "none" if engine is None else str(engine.describe()["build_id"])
         self.metrics.build_info.labels(VERSION, kernel_set, build_id).set(1)
+        self.metrics.keys_required.set(keys is not None)
+        # The simulator's clock stops while the driver works, so it has no rate in real time.
+        if engine is not None and engine.name == "fpga":
+            self.metrics.overlay_clock.set(1e6 * cast("float", engine.describe()["clock_mhz"]))
 
     async def close(self) -> None:
         self.operands.close()
@@ -84,5 +88,5 @@ class Node:
             if settings.backend != "auto":
                 raise SettingError(f"the {name} backend did not load: {error}") from error
             log.warning("%s did not load, so the CPU does all the work: %s", name, error)
-            self.missing_overlay = Health(name, self.metrics.backend_up.labels(name), str(error))
+            self.missing_overlay = Health(name, self.metrics, str(error))
             return None

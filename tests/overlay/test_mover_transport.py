@@ -49,13 +49,13 @@ class Traffic:
         self._packed = self._gathered = self._store_flushes = 0
         submit, store = engine.transport.submit, engine.transport.store
 
-        def noting(buffer, pieces, reply_words, store_changed):
+        def noting(buffer, pieces, reply_words, store_changed, place):
             addresses, words = pieces.astype(np.int64).T
             stored = (addresses >= store.address) & (addresses < store.address + store.words.nbytes)
             self._packed += words[~stored].sum() - FRAMING
             self._gathered += words[stored].sum()
             self._store_flushes += store_changed
-            submit(buffer, pieces, reply_words, store_changed)
+            submit(buffer, pieces, reply_words, store_changed, place)
 
         monkeypatch.setattr(engine.transport, "submit", noting)
 

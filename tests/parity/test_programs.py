@@ -68,8 +68,8 @@ def test_only_inputs_are_packed_and_only_outputs_unpacked(mill, monkeypatch):
     secrets, errors = SECRETS[:4], ERRORS[:4]
     found = mill.run(public_key, mill.ring("ml-kem"), MATRIX, secrets, errors)
     assert_array_equal(found, public_key(KEM, MATRIX, secrets, errors))
-    # A unit is two polynomials, and each of the two units in a block has the whole matrix.
-    assert (sum(packed), sum(unpacked)) == (2 * 6 + 2 * 9, 12 * 256 // 4)
+    # A unit is two polynomials. The secrets and the errors make six each, and the matrix nine.
+    assert (sum(packed), sum(unpacked)) == (6 + 6 + 9, 12 * 256 // 4)
 
 
 def test_a_chain_that_outgrows_the_scratch_memory_runs_in_parts(monkeypatch):
@@ -108,6 +108,7 @@ def test_a_value_damaged_while_it_waits_in_dma_memory_is_caught(mill, monkeypatc
     def take_and_damage(sink, payload):
         checksum = take(sink, payload)
         payload[0] ^= np.uint64(1)
+        mill._engine._engine._queue._transport._window.flush()
         return checksum
 
     with monkeypatch.context() as patch:

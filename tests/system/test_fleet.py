@@ -7,7 +7,6 @@ import itertools
 import json
 import re
 import signal
-import sys
 import threading
 import time
 from collections import Counter
@@ -21,6 +20,7 @@ from numpy.testing import assert_array_equal
 import ringmill
 from ringmill_client import Client
 from service.harness import npy_bytes, serving, wait_until
+from system.pretend_board import pretend_board
 from system.programs import DEPLOY, free_port, run, running
 from tiers import long
 
@@ -201,6 +201,23 @@ def test_a_draining_node_gets_no_new_work_and_finishes_its_upload(nodes, tmp_pat
         assert balancer.http.post(HASH).headers["ringmill-backend"] == "sim"
 
 
+def test_each_node_learns_a_kept_operand_once(nodes, tmp_path):
+    matrix, *vectors = np.random.default_rng(0).integers(RING.q, size=(13, 2, 2, RING.n))
+    with (
+        balancing(tmp_path, nodes, ("balance leastconn", "balance roundrobin")) as balancer,
+        Client(balancer.url, api_key="") as mill,
+    ):
+        before = sum(node.metric("operand_lookups_total", result="miss") for node in nodes)
+        kept = mill.keep(matrix)
+        for vector in vectors:
+            assert_array_equal(
+                mill.ring("ml-dsa").matvec(kept, vector), RING.matvec(matrix, vector)
+            )
+    misses = sum(node.metric("operand_lookups_total", result="miss") for node in nodes) - before
+    assert [node.metric("operands") for node in nodes] == [1, 1, 1]
+    assert 1 <= misses <= 3
+
+
 def test_what_describes_one_node_is_not_balanced(simulated, tmp_path):
     with balancing(tmp_path, [simulated] * 3) as balancer:
         assert balancer.http.get("/").headers["location"] == "/docs"
@@ -213,35 +230,7 @@ def test_what_describes_one_node_is_not_balanced(simulated, tmp_path):
         assert refusal.json()["code"] == "backend_unavailable"
 
 
-# A node whose `fpga` is the CPU under that name, and fails while the file of its overlay exists.
-BOARD = """
-import sys
-from ringmill.engine import CpuEngine, EngineError
-from ringmill_overlay import loading
-from ringmill_service.cli import main
-
-class Board(CpuEngine):
-    name = "fpga"
-    def __init__(self, name, overlay, fault):
-        self.broken = overlay.exists
-    def describe(self):
-        return {"build_id": "0" * 16}
-    def recover(self):
-        if self.broken():
-            raise EngineError("timeout", "broken")
-    def run(self, kind, jobs):
-        self.recover()
-        return super().run(kind, jobs)
-
-loading.open_engine = Board
-sys.exit(main())
-"""
-
-
 def test_pinned_requests_follow_the_engines_that_are_up(simulated, tmp_path):
-    def board(name):
-        return serving("--overlay", tmp_path / name, command=(sys.executable, "-c", BOARD, "serve"))
-
     def answer(engine, size):
         """With no client to try again."""
         reply = balancer.http.post(HASH, params={"backend": engine}, content=bytes(size)).json()
@@ -253,8 +242,8 @@ def test_pinned_requests_follow_the_engines_that_are_up(simulated, tmp_path):
 
     mixed = [100, 2 * BUFFER_BYTES] * 30
     with (
-        board("first") as first,
-        board("second") as second,
+        pretend_board(tmp_path / "first") as first,
+        pretend_board(tmp_path / "second") as second,
         balancing(tmp_path, [first, simulated, second], ("inter 1s", "inter 200ms")) as balancer,
     ):
         balancer.wait_for("UP", "DOWN", "UP", pool="fpga")

@@ -14,6 +14,7 @@ import yaml
 
 from service.harness import serving, wait_until
 from system.dashboard import DASHBOARD, PANELS
+from system.pretend_board import CLOCK_MHZ, CYCLES_PER_BATCH, pretend_board
 from system.programs import DEPLOY, REPOSITORY, free_port, run, running
 
 ROUNDS = 12
@@ -60,11 +61,11 @@ class Scene:
         return values
 
     def wait_for_scrapes(self, seconds):
-        """Until both live nodes have been scraped `seconds` from now."""
+        """Until each live node has been scraped `seconds` from now."""
         then = time.time() + seconds
         wait_until(lambda: time.time() > then)
         fresh = f"timestamp(ringmill_build_info) > {then}"
-        wait_until(lambda: time.sleep(0.2) or len(self.query(fresh)) == 2)
+        wait_until(lambda: time.sleep(0.2) or len(self.query(fresh)) == 3)
 
 
 def send_mixed_load(service, sent):
@@ -113,8 +114,13 @@ def prometheus(folder, addresses):
 def scene(tmp_path_factory):
     faulty = ("--backend=sim", "--sim-fault=corrupt:7", "--audit=1", "--max-json-bytes=1000")
     no_overlay = ("--overlay", tmp_path_factory.mktemp("empty"))
-    with serving(*faulty) as loaded, serving(*no_overlay) as bystander:
-        ports = {"loaded": loaded.port, "bystander": bystander.port, "dead": free_port()}
+    with (
+        serving(*faulty) as loaded,
+        serving(*no_overlay) as bystander,
+        pretend_board(tmp_path_factory.mktemp("board") / "fault") as board,
+    ):
+        ports = {"loaded": loaded.port, "bystander": bystander.port, "board": board.port}
+        ports["dead"] = free_port()
         nodes = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
         with prometheus(tmp_path_factory.mktemp("prometheus"), list(nodes.values())) as http:
             scene = Scene(http, nodes, {})
@@ -122,6 +128,9 @@ def scene(tmp_path_factory):
             start = time.time()
             scene.wait_for_scrapes(1.5)
             bystander.http.post("/v1/hash/swifftx-256", content=bytes(BYSTANDER_BYTES))
+            for backend in ("fpga", "fpga", "fpga", "cpu"):
+                board.http.post("/v1/compress", content=bytes(256), params={"backend": backend})
+            board.http.put("/v1/operands", json={"operand": [1] * 1000})
             send_mixed_load(loaded, scene.sent)
             scene.wait_for_scrapes(max(1.5, start + 12 - time.time()))
             scene.end = time.time()
@@ -163,7 +172,17 @@ def test_the_selector_tells_nodes_apart(scene):
     assert {labels[label] for labels, _ in scene.query(series)} == set(scene.nodes.values())
 
 
+def test_what_a_board_gains_and_keeps(scene):
+    board, busy_seconds = scene.nodes["board"], 3 * CYCLES_PER_BATCH / (1e6 * CLOCK_MHZ)
+    assert scene.panel("Fabric busy").keys() == {board}  # and not the simulator
+    assert amounts(scene, "Fabric busy", "board") == about({board: busy_seconds})
+    shares = {"compress on fpga": 0.75, "compress on cpu": 0.25}
+    assert scene.panel("Share of the work by engine", "board") == about(shares)
+    assert scene.panel("Operand cache")[board] >= 8000
+
+
 def test_trouble_shows(scene):
+    assert scene.panel("Outages")[f"{scene.nodes['loaded']} sim"] >= 1
     assert scene.mismatches >= 1
     assert scene.panel("Audit mismatches") == {"": scene.mismatches}
     assert amounts(scene, "Fallbacks by reason", "loaded")["audit"] == about(scene.mismatches)

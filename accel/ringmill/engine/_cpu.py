@@ -23,29 +23,61 @@ from ringmill.rings import OPERATIONS, layout_of, run_with_kept
 
 
 class CpuEngine:
-    """Supports every kind. It has no state, so any number of threads may run it at once."""
+    """The `Engine` that computes on the processor. Any number of threads may share one.
+
+    >>> from ringmill.engine import CpuEngine
+    >>> CpuEngine().name
+    'cpu'
+    """
 
     name = "cpu"
     cycles = 0
 
     def describe(self) -> Mapping[str, object]:
+        """Return `abilities`, `build_id` and `clock_mhz`. The last two are None.
+
+        >>> from ringmill.engine import CpuEngine
+        >>> "multiply" in CpuEngine().describe()["abilities"]["operations"]
+        True
+        """
         abilities = {"operations": list(OPERATION_NAMES), "simd": simd.active()}
         return {"abilities": abilities, "build_id": None, "clock_mhz": None}
 
     def supports(self, kind: Kind) -> bool:
+        """Return True, since the processor can run every kind.
+
+        >>> from ringmill.engine import CpuEngine, HashKind
+        >>> CpuEngine().supports(HashKind(256))
+        True
+        """
         return True
 
     def run(self, kind: Kind, jobs: Sequence[Job]) -> list[Result]:
+        """Return the results in order. A job of another kind raises ValueError.
+
+        >>> from ringmill.engine import CpuEngine, PieceJob
+        >>> job = PieceJob.of(b"abc")
+        >>> CpuEngine().run(job.kind, [job])[0].hex()[:16]
+        'b76bf4fdfcf51bcb'
+        """
         for job in jobs:
             if job.kind is not kind and job.kind != kind:
                 raise ValueError(f"A batch of {kind} holds a job of {job.kind}.")
         return [_compute(job) for job in jobs]
 
     def recover(self) -> None:
-        """There is nothing to reset."""
+        """Do nothing, since there is nothing to reset.
+
+        >>> from ringmill.engine import CpuEngine
+        >>> CpuEngine().recover()
+        """
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release.
+
+        >>> from ringmill.engine import CpuEngine
+        >>> CpuEngine().close()
+        """
 
 
 def _compute(job: Job) -> Result:

@@ -25,7 +25,12 @@ Bytes = bytes | bytearray | memoryview
 
 @dataclass(frozen=True, slots=True)
 class HashKind:
-    """SWIFFTX with a digest of 224, 256, 384 or 512 bits."""
+    """SWIFFTX with a digest of 224, 256, 384 or 512 bits. Another size raises ValueError.
+
+    >>> from ringmill.engine import HashKind
+    >>> HashKind(256).operation
+    'hash'
+    """
 
     digest_bits: int
     operation: ClassVar[str] = "hash"
@@ -39,7 +44,14 @@ class HashKind:
 
 @dataclass(frozen=True, slots=True)
 class SwifftKind:
-    """SWIFFT of blocks of 8 m bytes, under the standard key A0, A1 or A2."""
+    """SWIFFT of blocks of 8m bytes, under the standard key A0, A1 or A2.
+
+    Raises ValueError unless `m` is from 1 to 32 and `key` is from 0 to 2.
+
+    >>> from ringmill.engine import SwifftKind
+    >>> SwifftKind(m=16)
+    SwifftKind(m=16, key=0)
+    """
 
     m: int = hashes.KEY_ROWS
     key: int = 0
@@ -57,7 +69,12 @@ class SwifftKind:
 
 @dataclass(frozen=True, slots=True)
 class CompressKind:
-    """SWIFFTX's compression function."""
+    """SWIFFTX's compression function, which takes blocks of 256 bytes.
+
+    >>> from ringmill.engine import CompressKind
+    >>> CompressKind().operation
+    'compress'
+    """
 
     operation: ClassVar[str] = "compress"
 
@@ -72,11 +89,16 @@ OPERATION_NAMES = (
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PieceJob:
-    """A run of one message, with the state that the runs before it left.
+    """A piece of one message, with the state that the pieces before it left.
 
-    With `closing_bits` unset, `data` is one or more whole 175-byte blocks and the result is the
+    If `closing_bits` is None, `data` is one or more whole 175-byte blocks, and the result is the
     next 65-byte chaining value. Otherwise the message ends after that many bits of `data`, whose
     length is that count rounded up to bytes, and the result is the digest. Both are `bytes`.
+
+    >>> from ringmill.engine import PieceJob
+    >>> job = PieceJob.of(b"abc")
+    >>> job.counter, job.closing_bits
+    (0, 24)
     """
 
     kind: HashKind
@@ -94,7 +116,12 @@ class PieceJob:
         salt: Buffer | None = None,
         message_bits: int | None = None,
     ) -> PieceJob:
-        """Return the job of a whole message. The arguments are those of `ringmill.digest`."""
+        """Return the job of a whole message. The arguments and errors are `ringmill.digest`'s.
+
+        >>> from ringmill.engine import PieceJob
+        >>> PieceJob.of(b"abc", "swifftx-512").kind
+        HashKind(digest_bits=512)
+        """
         kind, message = HashKind(hashes.digest_bits_of(algorithm)), hashes.bytes_of(data, "data")
         bits = 8 * len(message) if message_bits is None else integer(message_bits, "message_bits")
         if bits < 0 or (bits + 7) // 8 != len(message):
@@ -106,12 +133,21 @@ class PieceJob:
 
     @property
     def items(self) -> int:
+        """1 if this piece ends its message, and otherwise 0."""
         return int(self.closing_bits is not None)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class RecordsJob:
-    """Whole messages within one buffer. The result is uint8, a digest a row."""
+    """Whole messages within one buffer. The result is a uint8 array with a digest in each row.
+
+    Message i is the `lengths[i]` bytes of `data` from `starts[i]`.
+
+    >>> from ringmill.engine import RecordsJob
+    >>> job = RecordsJob.of([b"abc", b"de"])
+    >>> job.starts.tolist(), job.lengths.tolist()
+    ([0, 3], [3, 2])
+    """
 
     kind: HashKind
     data: Bytes
@@ -123,7 +159,14 @@ class RecordsJob:
     def of(
         cls, messages: Iterable[Buffer], algorithm: str = "swifftx-256", salt: Buffer | None = None
     ) -> RecordsJob:
-        """Return the job of a copy of the messages. The arguments are `ringmill.hash_many`'s."""
+        """Return the job of a copy of the messages.
+
+        The arguments and errors are those of `ringmill.hash_many`.
+
+        >>> from ringmill.engine import RecordsJob
+        >>> RecordsJob.of([b"abc", b"de"]).items
+        2
+        """
         hashes.require_collection(messages)
         kind, checked_salt = HashKind(hashes.digest_bits_of(algorithm)), _salt_of(salt)
         data, ends = bytearray(), [0]
@@ -135,19 +178,35 @@ class RecordsJob:
 
     @property
     def items(self) -> int:
+        """The number of messages."""
         return len(self.starts)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class BlocksJob:
-    """A block a row. The result has rows of 64 uint16 for SWIFFT, of 65 uint8 for compression."""
+    """Blocks for SWIFFT or the compression function, one in each row.
+
+    The result is a (count, 64) uint16 array for SWIFFT, and a (count, 65) uint8 array for
+    compression.
+
+    >>> from ringmill.engine import BlocksJob, CompressKind
+    >>> BlocksJob.of(CompressKind(), bytes(512)).blocks.shape
+    (2, 256)
+    """
 
     kind: SwifftKind | CompressKind
     blocks: NDArray[np.uint8]
 
     @classmethod
     def of(cls, kind: SwifftKind | CompressKind, blocks: Buffer) -> BlocksJob:
-        """Return the job of whole blocks, given as to `ringmill.swifft` or `ringmill.compress`."""
+        """Return the job of whole blocks.
+
+        The blocks and errors are those of `ringmill.swifft` or `ringmill.compress`.
+
+        >>> from ringmill.engine import BlocksJob, SwifftKind
+        >>> BlocksJob.of(SwifftKind(m=16), bytes(512)).items
+        4
+        """
         if not isinstance(kind, SwifftKind | CompressKind):
             raise TypeError(f"kind must be SwifftKind(m, key) or CompressKind(), not {kind!r:.60}.")
         size = 8 * kind.m if isinstance(kind, SwifftKind) else hashes.COMPRESS_SIZE
@@ -155,6 +214,7 @@ class BlocksJob:
 
     @property
     def items(self) -> int:
+        """The number of blocks."""
         return len(self.blocks)
 
 
@@ -162,7 +222,13 @@ class BlocksJob:
 class RingJob:
     """A call of one `Ring` method. The result is that call's, with this shape and dtype.
 
-    The operands are integer arrays as the caller gave them: not reduced, and not yet broadcast.
+    The operands are integer arrays as the caller gave them, neither reduced nor broadcast. The
+    fields after `dtype` are for ringmill's own scheduler.
+
+    >>> from ringmill import Ring
+    >>> from ringmill.engine import RingJob
+    >>> RingJob.of("negate", Ring(2, 5), [7, -1]).operands
+    (array([ 7, -1]),)
     """
 
     kind: RingKind
@@ -182,7 +248,13 @@ class RingJob:
         dtype: DTypeLike | None = None,
         **options: Any,
     ) -> RingJob:
-        """Return the job of `ring.operation(*operands, ...)`, or raise as that call would."""
+        """Return the job of `ring.operation(*operands, ...)`, or raise as that call would.
+
+        >>> from ringmill import Ring
+        >>> from ringmill.engine import RingJob
+        >>> RingJob.of("add", Ring(2, 5), [[1, 2]] * 3, [3, 4]).shape
+        (3, 2)
+        """
         kind = RingKind(operation, ring, **options)
         row = OPERATIONS[operation]
         if dtype is not None and not row.values.takes_dtype:
@@ -192,6 +264,7 @@ class RingJob:
 
     @property
     def items(self) -> int:
+        """The number of polynomials that the call computes."""
         kind = self.kind
         axes = OPERATIONS[kind.operation].shape.item_axes(layout_of(kind.ring), kind.options)
         return prod(self.shape[:-axes])
@@ -211,7 +284,12 @@ def _salt_of(salt: Buffer | None) -> bytes:
 
 
 def same_results(ours: Sequence[Result], theirs: Sequence[Result]) -> bool:
-    """Whether two engines' results agree in type, shape and every bit."""
+    """Return whether two engines' results agree in type, shape and every bit.
+
+    >>> from ringmill.engine import same_results
+    >>> same_results([b"a", b"b"], [b"a", b"c"])
+    False
+    """
     return len(ours) == len(theirs) and all(map(_same_result, ours, theirs))
 
 

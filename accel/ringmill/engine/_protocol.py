@@ -11,7 +11,14 @@ FaultReason = Literal["timeout", "dma_error", "bad_reply", "audit", "unavailable
 
 
 class EngineError(Exception):
-    """The engine failed, not the work: another engine can run the same jobs."""
+    """The engine failed, not the work, so another engine can run the same jobs.
+
+    `reason` is "timeout", "dma_error", "bad_reply", "audit" or "unavailable".
+
+    >>> from ringmill.engine import EngineError
+    >>> EngineError("timeout", "no reply came").reason
+    'timeout'
+    """
 
     def __init__(self, reason: FaultReason, detail: str) -> None:
         super().__init__(detail)
@@ -22,14 +29,20 @@ class EngineError(Exception):
 
 
 class Engine(Protocol):
-    """Something that computes batches, synchronously.
+    """The protocol of anything that computes batches, synchronously.
 
     One thread at a time calls `run` and `recover`. Any thread may use the rest at any time.
+    `CpuEngine` has an example of each method.
+
+    >>> from ringmill.engine import CpuEngine, Engine
+    >>> engine: Engine = CpuEngine()
+    >>> engine.name, engine.cycles
+    ('cpu', 0)
     """
 
     @property
     def name(self) -> str:
-        """`cpu`, `fpga` or `sim`."""
+        """The name of the engine. Ours are `cpu`, `fpga` and `sim`."""
 
     @property
     def cycles(self) -> int:
@@ -38,12 +51,14 @@ class Engine(Protocol):
     def describe(self) -> Mapping[str, object]:
         """Return `abilities`, `build_id` and `clock_mhz`, ready for JSON."""
 
-    def supports(self, kind: Kind) -> bool: ...
+    def supports(self, kind: Kind) -> bool:
+        """Return whether the engine can run jobs of this kind."""
 
     def run(self, kind: Kind, jobs: Sequence[Job]) -> list[Result]:
         """Return the results in order, or raise EngineError having changed no job."""
 
     def recover(self) -> None:
-        """Reset, then pass the known answers or raise EngineError."""
+        """Reset the engine and test it with known answers, or raise EngineError."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release whatever the engine holds."""

@@ -48,11 +48,16 @@ def swifft_uint16(blocks: Buffer, m: int, key: ArrayLike) -> NDArray[np.uint16]:
 def swifft(
     blocks: Buffer, m: int = 32, key: ArrayLike = 0, signs: Buffer | None = None
 ) -> NDArray[np.int64]:
-    """Return SWIFFT of each block of 8 m bytes, as a row of 64 residues from 0 to 256.
+    """Return SWIFFT of each block of 8m bytes, as a (count, 64) array of residues modulo 257.
 
-    `key` is 0, 1 or 2, for the first m rows of the randomizers A0, A1 or A2, or an (m, 64) array
-    of evaluations, taken modulo 257. `signs` is as long as `blocks`, or one block for them all:
-    where it has a bit set, the input's bit counts as -1.
+    `key` is 0, 1 or 2, for the first m rows of the randomizers A0, A1 or A2. It may also be an (m,
+    64) array of evaluations, which are taken modulo 257. Where `signs` has a bit set, the input's
+    bit counts as -1. It is as long as `blocks`, or is one block for them all. Raises ValueError
+    unless `blocks` is whole blocks and `m` is from 1 to 32.
+
+    >>> import ringmill
+    >>> ringmill.swifft(b"ringmill", m=1)[0, :4]
+    array([122, 205,  67, 251])
     """
     if signs is None:
         narrow = swifft_uint16(blocks, m, key)
@@ -80,7 +85,14 @@ def swifft(
 
 
 def pack(residues: ArrayLike) -> NDArray[np.uint8]:
-    """Return each row of 64 residues, from 0 to 256, as a row of 65 bytes."""
+    """Pack (count, 64) residues into a (count, 65) array of bytes.
+
+    One row of 64 counts as (1, 64). A residue outside 0 to 256 raises ValueError.
+
+    >>> import ringmill
+    >>> ringmill.pack([0, 1] + [0] * 62)[0, :3].tolist()
+    [1, 1, 0]
+    """
     array = _integers(residues, "residues")
     if array.ndim not in (1, 2) or array.shape[-1] != DEGREE:
         raise ValueError(f"residues has shape {array.shape}, but must have (count, 64) or (64,).")
@@ -103,5 +115,12 @@ def _pack_piece(array: NDArray[np.integer[Any]], first_row: int) -> NDArray[np.u
 
 
 def compress(blocks: Buffer) -> NDArray[np.uint8]:
-    """Return SWIFFTX's compression of each block of 256 bytes, as a row of 65 bytes."""
+    """Return SWIFFTX's compression of each block of 256 bytes, as a (count, 65) uint8 array.
+
+    Raises ValueError unless `blocks` is whole blocks.
+
+    >>> import ringmill
+    >>> ringmill.compress(bytes(512)).shape
+    (2, 65)
+    """
     return _swifftx_native.compress(simd.active(), checked_blocks(blocks, COMPRESS_SIZE))

@@ -60,7 +60,15 @@ class Swifftx(_swifftx_native.Hasher):
 
 
 class swifftx224(Swifftx):  # noqa: N801
-    """SWIFFTX with a digest of 28 bytes, used as `hashlib.sha3_224` is."""
+    """SWIFFTX with a digest of 28 bytes, used as `hashlib.sha3_224` is.
+
+    `data` is any buffer, and text raises TypeError. `salt` has 8 bytes, and another length raises
+    ValueError. None means the standard salt, which is not zero.
+
+    >>> import ringmill
+    >>> ringmill.swifftx224(b"abc").hexdigest()[:16]
+    'fa1e50e194aceedd'
+    """
 
     __slots__ = ()
     name = "swifftx-224"
@@ -68,7 +76,15 @@ class swifftx224(Swifftx):  # noqa: N801
 
 
 class swifftx256(Swifftx):  # noqa: N801
-    """SWIFFTX with a digest of 32 bytes, used as `hashlib.sha3_256` is."""
+    """SWIFFTX with a digest of 32 bytes, used as `hashlib.sha3_256` is.
+
+    `data` is any buffer, and text raises TypeError. `salt` has 8 bytes, and another length raises
+    ValueError. None means the standard salt, which is not zero.
+
+    >>> import ringmill
+    >>> ringmill.swifftx256(b"abc").hexdigest()[:16]
+    'b76bf4fdfcf51bcb'
+    """
 
     __slots__ = ()
     name = "swifftx-256"
@@ -76,7 +92,15 @@ class swifftx256(Swifftx):  # noqa: N801
 
 
 class swifftx384(Swifftx):  # noqa: N801
-    """SWIFFTX with a digest of 48 bytes, used as `hashlib.sha3_384` is."""
+    """SWIFFTX with a digest of 48 bytes, used as `hashlib.sha3_384` is.
+
+    `data` is any buffer, and text raises TypeError. `salt` has 8 bytes, and another length raises
+    ValueError. None means the standard salt, which is not zero.
+
+    >>> import ringmill
+    >>> ringmill.swifftx384(b"abc").hexdigest()[:16]
+    '667b45d3173875af'
+    """
 
     __slots__ = ()
     name = "swifftx-384"
@@ -84,7 +108,15 @@ class swifftx384(Swifftx):  # noqa: N801
 
 
 class swifftx512(Swifftx):  # noqa: N801
-    """SWIFFTX with a digest of 64 bytes, used as `hashlib.sha3_512` is."""
+    """SWIFFTX with a digest of 64 bytes, used as `hashlib.sha3_512` is.
+
+    `data` is any buffer, and text raises TypeError. `salt` has 8 bytes, and another length raises
+    ValueError. None means the standard salt, which is not zero.
+
+    >>> import ringmill
+    >>> ringmill.swifftx512(b"abc").hexdigest()[:16]
+    '31f6588c57f52e1d'
+    """
 
     __slots__ = ()
     name = "swifftx-512"
@@ -98,7 +130,14 @@ _swifftx_native.shorten_construction(list(_CLASSES.values()), simd.active, DEFAU
 def new(
     name: str, data: Buffer = b"", salt: Buffer | None = None, *, usedforsecurity: bool = True
 ) -> Swifftx:
-    """Return a hash object for an algorithm such as "swifftx-256", in any letter case."""
+    """Return a hash object for an algorithm such as "swifftx-256", in any letter case.
+
+    An unknown name raises ValueError. The other arguments are those of `swifftx256`.
+
+    >>> import ringmill
+    >>> ringmill.new("SWIFFTX-512", b"abc").digest_size
+    64
+    """
     return _CLASSES[_chain.digest_bits_of(name)](data, salt)
 
 
@@ -110,8 +149,14 @@ def digest(
 ) -> bytes:
     """Return the digest of one message.
 
-    `message_bits` gives a length that is not whole bytes. The message then ends in the highest
-    bits of the last byte of `data`, whose other bits are ignored.
+    `data` is any buffer, and text raises TypeError. `message_bits` gives a length that is not whole
+    bytes. The message then ends in the highest bits of the last byte of `data`, whose other bits
+    are ignored. Raises ValueError for an unknown algorithm, a salt that is not 8 bytes, or a
+    `message_bits` that does not end in the last byte.
+
+    >>> import ringmill
+    >>> ringmill.digest(b"abc").hex()[:16]
+    'b76bf4fdfcf51bcb'
     """
     is_listed = type(algorithm) is str and algorithm in ALGORITHMS
     digest_bits = ALGORITHMS[algorithm] if is_listed else _chain.digest_bits_of(algorithm)
@@ -169,7 +214,12 @@ def hash_many(
 ) -> list[bytes]:
     """Return the digest of each message, in order.
 
-    Up to `workers` threads share a large batch; -1 means one for each core.
+    Up to `workers` threads share a large batch, where -1 means one for each core. The errors are
+    those of `digest`, and one message in place of a collection raises TypeError.
+
+    >>> import ringmill
+    >>> [digest.hex()[:16] for digest in ringmill.hash_many([b"abc", b""])]
+    ['b76bf4fdfcf51bcb', '9d34bbe9aa8fe736']
     """
     require_collection(messages)
     digest_bits = _chain.digest_bits_of(algorithm)

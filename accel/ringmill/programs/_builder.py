@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -14,6 +15,9 @@ from ringmill.programs._steps import WHOLE, Call, Form, Index, Reshape, Stack, S
 from ringmill.rings import MAX_AXES, OPERATIONS, RingKind, layout_of
 
 _NO_BYTES: np.dtype[Any] = np.dtype([])  # numpy can shape such an array without memory
+_DTYPES = {type, *(type(np.dtype(code)) for code in np.typecodes["AllInteger"])}
+# A board takes milliseconds to check and plan a program, so it is given the same object again.
+_MOST_REMEMBERED_VALUES = 256
 
 
 class ProgramBuilder:
@@ -32,12 +36,9 @@ class ProgramBuilder:
         return len(self.forms) - 1
 
     def call(self, kind: RingKind, operands: Sequence[int], dtype: Any) -> int:
-        operation, arrays = (
-            OPERATIONS[kind.operation],
-            [placeholder(self.forms[x]) for x in operands],
-        )
-        _, shape, result_dtype = operation.check(layout_of(kind.ring), arrays, dtype, kind.options)
-        return self._add(Call(tuple(operands), kind), Form(shape, result_dtype))
+        forms = tuple(self.forms[x] for x in operands)
+        checked = _remembered_call if dtype is None or type(dtype) in _DTYPES else _checked_call
+        return self._add(*checked(kind, tuple(operands), forms, dtype))
 
     def index(self, value: int, key: Sequence[Any]) -> int:
         """The key holds integers, slices, None and at most one Ellipsis."""
@@ -75,9 +76,29 @@ class ProgramBuilder:
 
     def finish(self, outputs: Sequence[int]) -> tuple[ShapedProgram, tuple[int, ...]]:
         """Return the program, and the inputs that it uses, in its order."""
-        return extracted(self._steps, self.forms, outputs)
+        if len(self.forms) > _MOST_REMEMBERED_VALUES:
+            return extracted(self._steps, self.forms, outputs)
+        return _remembered_program(tuple(self._steps.items()), tuple(self.forms), tuple(outputs))
 
     def _add(self, step: Step, form: Form) -> int:
         value = self.input(form)
         self._steps[value] = step
         return value
+
+
+def _checked_call(
+    kind: RingKind, operands: tuple[int, ...], forms: tuple[Form, ...], dtype: Any
+) -> tuple[Call, Form]:
+    arrays, layout = list(map(placeholder, forms)), layout_of(kind.ring)
+    _, shape, result_dtype = OPERATIONS[kind.operation].check(layout, arrays, dtype, kind.options)
+    return Call(operands, kind), Form(shape, result_dtype)
+
+
+_remembered_call = lru_cache(maxsize=_MOST_REMEMBERED_VALUES)(_checked_call)
+
+
+@lru_cache(maxsize=16)
+def _remembered_program(
+    steps: tuple[tuple[int, Step], ...], forms: tuple[Form, ...], outputs: tuple[int, ...]
+) -> tuple[ShapedProgram, tuple[int, ...]]:
+    return extracted(dict(steps), forms, outputs)

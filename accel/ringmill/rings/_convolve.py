@@ -34,10 +34,18 @@ def convolve(
     *,
     out: Integers | None = None,
 ) -> Integers:
-    """Return the plain product of two sequences, which has len(a) + len(b) - 1 coefficients.
+    """Return the plain product of two sequences of any lengths.
 
-    It is taken modulo q, which is from 2 to 2^64. Without q it is over the integers, as int64,
-    and raises OverflowError if a coefficient does not fit. Leading axes broadcast.
+    Operands of shapes (..., j) and (..., k) give (..., j + k - 1), and their batch axes broadcast.
+    The product is taken modulo `q`, which is from 2 to 2^64. Without `q` it is taken over the
+    integers, as int64, and a coefficient that does not fit raises OverflowError. The other
+    arguments and errors are those of `Ring.multiply`.
+
+    >>> from ringmill import convolve
+    >>> convolve([1, -2], [3, 4, 5])
+    array([  3,  -2,  -3, -10])
+    >>> convolve([1, -2], [3, 4, 5], 7)
+    array([3, 5, 4, 4])
     """
     threads, wanted = thread_count(workers), _outputs.dtype_wanted(dtype, out)
     if q is not None:

@@ -11,7 +11,15 @@ from ringmill.rings.operations import OPERATIONS
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
 class RingKind:
-    """One of `Ring`'s operations, by its method's name, with a ring and that method's options."""
+    """A ring operation without its arrays: a method's name, a ring, and that method's options.
+
+    A wrong name or option raises ValueError or TypeError.
+
+    >>> from ringmill import Ring
+    >>> from ringmill.engine import RingKind
+    >>> RingKind("matvec", Ring(4, 17), transpose=True).options
+    {'domain': 'coefficient', 'transpose': True}
+    """
 
     operation: str
     ring: Ring

@@ -159,9 +159,15 @@ def cached_bytes() -> int:
 
 
 def set_cache_limit(nbytes: int) -> int:
-    """Bound the memory that the tables of all rings may keep, and return the last bound.
+    """Set the most memory that the tables of all rings may keep, and return the old limit.
 
-    It starts at 64 MiB. Tables that do not fit are built again for each call.
+    The limit starts at 64 MiB. Tables that do not fit are built again for each call. A negative
+    limit raises ValueError.
+
+    >>> from ringmill import set_cache_limit
+    >>> old = set_cache_limit(256 * 2**20)
+    >>> set_cache_limit(old) // 2**20
+    256
     """
     nbytes = whole_number(nbytes, "The cache limit")
     if nbytes < 0:

@@ -31,7 +31,16 @@ _origin = lru_cache(maxsize=256)(_Origin)
 
 
 class Prepared:
-    """What `Ring.prepare` returns. It cannot be changed, and its batch axes can be indexed."""
+    """A transformed operand, which only `Ring.prepare` makes.
+
+    It cannot be changed. It can be pickled, and its batch axes can be indexed. Giving it to another
+    ring raises ValueError, and converting it to an array raises TypeError.
+
+    >>> from ringmill import Ring
+    >>> rows = Ring(4, 17).prepare([[1, 2, 3, 4], [5, 6, 7, 8]])
+    >>> rows.shape, rows[1].shape
+    ((2, 4), (4,))
+    """
 
     # The residues serve for pickles, and for a process whose kernel set has since been changed.
     __slots__ = ("_origin", "_residues", "_ring", "_spectra")
@@ -46,7 +55,7 @@ class Prepared:
 
     @property
     def shape(self) -> Shape:
-        """That of the array which was prepared."""
+        """The shape of the array that was prepared."""
         return self._residues.shape
 
     def __len__(self) -> int:

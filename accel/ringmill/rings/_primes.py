@@ -27,8 +27,13 @@ def _by_weight(width: int) -> Iterator[int]:
 def find_primes(n: int, bits: int, count: int = 1, sparse: bool = False) -> list[int]:
     """Return `count` primes of exactly `bits` bits that are 1 modulo 2n, the largest first.
 
-    With `sparse`, those with the fewest one bits come first, and among them the smallest.
-    Hardware reduces by such a prime with a few shifts and additions.
+    With `sparse`, those with the fewest one bits come first, and among them the smallest. Hardware
+    reduces by such a prime with a few shifts and additions. Raises ValueError if `n` is not a power
+    of two, or if there are too few such primes.
+
+    >>> from ringmill import find_primes
+    >>> find_primes(256, 14, count=3)
+    [15361, 13313, 12289]
     """
     n, bits, count = degree(n), whole_number(bits, "bits"), whole_number(count, "count")
     if n & (n - 1):

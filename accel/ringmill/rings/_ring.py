@@ -24,17 +24,29 @@ from ringmill.rings._shapes import Options
 
 @dataclass(frozen=True, init=False)
 class Ring(RingMethods):
-    """The polynomials of `n` coefficients modulo `q`, which run from x^0 upward.
+    """The polynomials with `n` coefficients modulo `q`. Coefficients run from x^0 upward.
 
-    `q` is from 2 to 2^64, or a list of NTT primes for a residue number system (RNS), whose arrays
-    are (..., limbs, n). `wrap` is "negacyclic" (x^n + 1), "cyclic" (x^n - 1) or "none". `root`
-    and `order` shape the transform: the root is the smallest primitive one unless given, and None
-    if the ring has no transform.
+    `n` is from 1 to 2^24. `q` is from 2 to 2^64, or a list of NTT primes for a residue number
+    system (RNS). `wrap` is "negacyclic" (x^n + 1), "cyclic" (x^n - 1) or "none". `root` and `order`
+    shape the transform. The root is the smallest primitive one unless it is given, and None if the
+    ring has no transform. All five are attributes.
 
-    Operands are integer arrays or nested lists, with any values from -2^63 to 2^64 - 1. Leading
-    axes broadcast. Results lie in [0, q), as int64 (uint64 if q > 2^63) unless `dtype` names
-    another type that holds q - 1. `workers` threads share a batch; -1 means one for each core.
-    `out` is an array that takes the result, and may be one of the operands.
+    Operands are integer arrays or nested lists of shape (..., n), with any values from -2^63 to
+    2^64 - 1. In an RNS ring, read (..., limbs, n) wherever a method says (..., n). Results lie in
+    [0, q). They are int64, or uint64 if q > 2^63, unless `dtype` names another type that holds q -
+    1. `workers` is the number of threads, where -1 means one for each core. `out` is an array that
+    takes the result, and may be one of the operands.
+
+    The constructor and every method raise TypeError for a wrong type, such as a float, and
+    ValueError for a wrong value or shape.
+
+    >>> from ringmill import Ring
+    >>> ring = Ring(4, 17)
+    >>> ring.multiply([1, 2, 3, 4], [5, 6, 7, 8])
+    array([12, 15,  2,  9])
+    >>> ring.add([1, 2, 3, 4], [5, 6, 7])
+    Traceback (most recent call last):
+    ValueError: b has 3 coefficients, but ring (4, 17) needs 4.
     """
 
     n: int
@@ -67,7 +79,14 @@ class Ring(RingMethods):
         root: int | None = None,
         order: str = "bit-reversed",
     ) -> Ring:
-        """Return the ring with the n and q of a name such as "ml-dsa", in any letter case."""
+        """Return the ring that has a name such as "ml-dsa", in any letter case.
+
+        An unknown name raises ValueError, whose message lists the known ones.
+
+        >>> from ringmill import Ring
+        >>> Ring.named("ml-kem")
+        Ring(n=256, q=3329, wrap='negacyclic', root=17, order='bit-reversed')
+        """
         if not isinstance(name, str):
             raise TypeError(f"A ring's name must be a string, not {shown(name)}.")
         if name.lower() not in NAMED_RINGS:
@@ -90,7 +109,16 @@ class Ring(RingMethods):
         return prod(self._layout.moduli)
 
     def prepare(self, a: ArrayLike, *, workers: int | None = 1) -> Prepared:
-        """Return a transformed copy of `a`, which spares `multiply` and `matvec` a transform."""
+        """Return a transformed copy of `a`, which saves a transform in each product.
+
+        `a` has shape (..., n). The copy goes in place of either operand of this ring's `multiply`
+        or `matvec`. Any other method raises TypeError for it.
+
+        >>> from ringmill import Ring
+        >>> ring = Ring(4, 17)
+        >>> ring.multiply(ring.prepare([1, 2, 3, 4]), [0, 1, 0, 0])
+        array([13,  1,  2,  3])
+        """
         return _prepared.prepare(self, a, thread_count(workers))
 
     def to_bytes(
@@ -101,9 +129,14 @@ class Ring(RingMethods):
         workers: int | None = 1,
         out: NDArray[np.uint8] | None = None,
     ) -> NDArray[np.uint8]:
-        """Return (..., bytes) in which each residue has so many bits, lowest first.
+        """Pack each residue into `bits` bits, lowest bit first, as FIPS 203's ByteEncode does.
 
-        `bits` defaults to the width of q - 1. A residue that does not fit raises ValueError.
+        A (..., n) operand gives a uint8 array (..., ceil(n bits / 8)). `bits` defaults to the width
+        of q - 1. Raises ValueError if a residue does not fit, and in an RNS ring.
+
+        >>> from ringmill import Ring
+        >>> Ring(4, 17).to_bytes([1, 2, 3, 4], bits=4).tobytes().hex()
+        '2143'
         """
         return _packing.to_bytes(self._layout, a, bits, out, thread_count(workers))
 
@@ -116,7 +149,16 @@ class Ring(RingMethods):
         *,
         out: Integers | None = None,
     ) -> Integers:
-        """Undo `to_bytes`. A field of q or more is reduced, as in FIPS 203's ByteDecode."""
+        """Undo `to_bytes`, giving (..., n) residues.
+
+        `data` is bytes, a list of them, or a uint8 array. A field of q or more is reduced, as in
+        FIPS 203's ByteDecode. Raises ValueError for a wrong length, for a set bit after the last
+        field, and in an RNS ring.
+
+        >>> from ringmill import Ring
+        >>> Ring(4, 17).from_bytes(bytes.fromhex("2143"), bits=4)
+        array([1, 2, 3, 4])
+        """
         return _packing.from_bytes(self._layout, data, bits, dtype, out, thread_count(workers))
 
     def to_rns(
@@ -127,7 +169,14 @@ class Ring(RingMethods):
         *,
         out: Integers | None = None,
     ) -> Integers:
-        """Return the (..., limbs, n) residues of (..., n) integers of any size."""
+        """Return the (..., limbs, n) residues of (..., n) integers of any size.
+
+        Raises ValueError unless this is an RNS ring.
+
+        >>> from ringmill import Ring
+        >>> Ring(2, [5, 13]).to_rns([-1, 2**70]).tolist()
+        [[4, 4], [12, 10]]
+        """
         self._require_rns("to_rns")
         return _rns.split(self._layout, integers, dtype, out, thread_count(workers))
 
@@ -139,9 +188,14 @@ class Ring(RingMethods):
         workers: int | None = 1,
         out: NDArray[np.object_] | None = None,
     ) -> NDArray[np.object_]:
-        """Return the (..., n) Python integers that have these residues.
+        """Return the (..., n) Python integers that have these (..., limbs, n) residues.
 
-        With Q the product of the primes, they lie in [0, Q), or in (-Q/2, Q/2] if `centered`.
+        With Q the product of the primes, they lie in [0, Q), or in (-Q/2, Q/2] if `centered` is
+        true. Raises ValueError unless this is an RNS ring.
+
+        >>> from ringmill import Ring
+        >>> Ring(2, [5, 13]).from_rns([[4, 0], [12, 7]], centered=True)
+        array([-1, 20], dtype=object)
         """
         self._require_rns("from_rns")
         return _rns.join(self._layout, a, bool(centered), out, thread_count(workers))

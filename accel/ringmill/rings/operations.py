@@ -32,7 +32,10 @@ _DOMAIN = Option(
 _TRANSPOSE = Option("transpose", bool, "Use the matrix's transpose.", default=False)
 _TO = Option("to", HasLayout, "The ring of the result, which has the same n.")
 _CENTERED = Option(
-    "centered", bool, "Take the integers from (-Q/2, Q/2], or else from [0, Q).", default=True
+    "centered",
+    bool,
+    "Take the integers from (-Q/2, Q/2] if true, and from [0, Q) if false.",
+    default=True,
 )
 
 _ROWS = (
@@ -144,7 +147,7 @@ _ROWS = (
     ),
     Operation(
         "automorphism",
-        "Put x^g for x",
+        "Replace x with x^g",
         operands=("a",),
         options=(Option("g", int, "Coprime to 2n, or to n if the ring is cyclic."), _DOMAIN),
         shape=Broadcast(),

@@ -84,9 +84,11 @@ class Recording:
         return StandIn(self, self.builder.stack(values, operator.index(axis)))
 
     def stand_in_for(self, argument: Any) -> Any:
-        is_array = isinstance(argument, Kept) or type(argument) is np.ndarray
-        if is_array and np.asarray(argument).dtype.kind in "iu":
-            return StandIn(self, self._input(np.asarray(argument)))
+        if (
+            type(argument) in (Kept, np.ndarray)
+            and (array := np.asarray(argument)).dtype.kind in "iu"
+        ):
+            return StandIn(self, self._input(array))
         return argument
 
     def job_for(self, results: Sequence[StandIn]) -> ProgramJob:

@@ -124,7 +124,8 @@ class OverlayEngine:
 
     def _run_chain(self, job: ProgramJob) -> Arrays | None:
         def run(codec: Codec, link: Link) -> Arrays | None:
-            return codec.run_chain(job, link) if isinstance(codec, ChainingCodec) else None
+            can_chain = hasattr(codec, "run_chain")
+            return cast("ChainingCodec", codec).run_chain(job, link) if can_chain else None
 
         if reason := self._why_not_program(job.kind):
             raise EngineError("unavailable", reason)

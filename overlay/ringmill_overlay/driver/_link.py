@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -112,7 +112,6 @@ class Codec(Protocol):
         """
 
 
-@runtime_checkable
 class ChainingCodec(Protocol):
     def run_chain(self, job: ProgramJob, link: Link) -> tuple[NDArray[Any], ...] | None:
         """Run a program of one ring with its values left in DMA memory, or else return None."""

@@ -174,8 +174,9 @@ BATCH_ROUTE = Route(
     hash_batch,
     "Hashes",
     "Hash many messages",
-    "In JSON, each message gives a digest or an error, in order. In binary, each record is a "
-    "32-bit little-endian length and then the bytes, and the reply is the digests end to end.",
+    "In JSON, the reply has a digest or an error for each message, in order. In a binary body, "
+    "each message follows its length as a 32-bit little-endian integer, and the reply is the "
+    "digests one after another.",
     query=BatchQuery,
     takes={JSON: Messages, BINARY: None},
     gives={JSON: Digests, BINARY: None},

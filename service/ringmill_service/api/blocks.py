@@ -90,9 +90,9 @@ BLOCK_ROUTES = [
         "/v1/swifft",
         swifft,
         "Hashes",
-        "SWIFFT of whole blocks",
-        "Each block of 8m bytes gives 64 residues modulo 257, or 65 packed bytes under "
-        "`Accept: application/octet-stream`. SWIFFT is linear: it is no general-purpose hash.",
+        "Compute SWIFFT of whole blocks",
+        "Each block of 8m bytes gives 64 residues modulo 257, or 65 packed bytes if you send "
+        "`Accept: application/octet-stream`. SWIFFT is linear, so it is no general-purpose hash.",
         query=SwifftQuery,
         takes={"text/plain": None, BINARY: None},
         gives={JSON: Residues, BINARY: None},
@@ -102,8 +102,8 @@ BLOCK_ROUTES = [
         "/v1/compress",
         compress,
         "Hashes",
-        "The SWIFFTX compression function",
-        "Each block of 256 bytes gives 65: in hex, or raw under "
+        "Apply the SWIFFTX compression function",
+        "Each block of 256 bytes gives 65 bytes. They are in hex, or raw if you send "
         "`Accept: application/octet-stream`.",
         query=PinQuery,
         takes={"text/plain": None, BINARY: None},

@@ -11,12 +11,16 @@ _REMEDY = "Send the bytes themselves: curl -T FILE URL to hash a file, else --da
 def refuse_encoded_body(exchange: Exchange) -> None:
     headers = exchange.headers
     if exchange.media_type.startswith(b"multipart/"):
-        raise ProblemError("unsupported_media_type", f"A multipart form is not taken. {_REMEDY}")
+        raise ProblemError(
+            "unsupported_media_type", f"A multipart form is not supported. {_REMEDY}"
+        )
     if headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
-        raise ProblemError("unsupported_media_type", f"Content-Encoding is not taken. {_REMEDY}")
+        raise ProblemError(
+            "unsupported_media_type", f"Content-Encoding is not supported. {_REMEDY}"
+        )
     if headers.get(b"transfer-encoding", b"chunked").lower() != b"chunked":
         raise ProblemError(
-            "unsupported_media_type", f"No Transfer-Encoding but chunked is taken. {_REMEDY}"
+            "unsupported_media_type", f"The only supported Transfer-Encoding is chunked. {_REMEDY}"
         )
     if b"content-range" in headers:
         raise ProblemError(

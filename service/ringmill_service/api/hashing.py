@@ -165,7 +165,7 @@ HASH_ROUTE = Route(
     hash_message,
     "Hashes",
     "Hash one message",
-    "The body is the message, under any content type, and streams in flat memory: "
+    "The body is the message. It is hashed as it arrives, so it may have any length: "
     "`curl -T FILE http://127.0.0.1:8000/v1/hash/swifftx-256`.",
     methods=("POST", "PUT"),
     query=HashQuery,

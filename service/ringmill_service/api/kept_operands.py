@@ -30,10 +30,10 @@ def owner_of(exchange: Exchange) -> bytes:
 async def identified(exchange: Exchange, array: NDArray[Any]) -> tuple[str, NDArray[Any]]:
     """Return an array's id, and the copy to keep."""
     await exchange.claim(array.nbytes)
-    return await exchange.run_off_loop(array.nbytes, partial(_identify, array))
+    return await exchange.run_off_loop(array.nbytes, partial(identify, array))
 
 
-def _identify(array: NDArray[Any]) -> tuple[str, NDArray[Any]]:
+def identify(array: NDArray[Any]) -> tuple[str, NDArray[Any]]:
     copy = np.array(array, array.dtype.newbyteorder("="), order="C")
     copy.flags.writeable = False
     content = hashlib.sha256(f"{copy.dtype.name} {copy.shape}\n".encode())

@@ -157,4 +157,6 @@ def _problem_for(error: Exception, exchange: Exchange) -> ProblemError | None:
     # The error's text is left out, because it may quote a message or a coefficient.
     where = "".join(traceback.format_tb(frames)).rstrip()
     log.error("request %s met %s at\n%s", exchange.request_id.decode(), type(error).__name__, where)
-    return ProblemError("internal_error", "This is a fault in ringmill; its log has the place.")
+    return ProblemError(
+        "internal_error", "This is a bug in ringmill. The node's log has the traceback."
+    )

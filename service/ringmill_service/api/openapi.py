@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from ringmill.hashes import ALGORITHMS
 from ringmill_service import problems
+from ringmill_service.api.reply_examples import problem_example, reply_example
 from ringmill_service.api.route import Content, Route
 from ringmill_service.api.schemas import Problem
 from ringmill_service.node import VERSION
@@ -17,21 +18,23 @@ from ringmill_service.node import VERSION
 Json = dict[str, Any]
 
 _COMPUTED_HEADERS = {
-    "Ringmill-Backend": "The engines whose result this is: cpu, fpga or sim, with commas.",
-    "Server-Timing": "Milliseconds in the queue, on an engine, and in all.",
-    "X-Request-ID": "The caller's own, if it sent a plain one.",
+    "Ringmill-Backend": "The engines that computed the result, separated by commas.",
+    "Server-Timing": "The milliseconds that the request spent queued, computing, and in total.",
+    "X-Request-ID": "The request's id in the log. A caller may choose it by sending this header.",
 }
-_READY_HEADERS = {"Ringmill-Ready-Backends": "The engines that are in service, with commas."}
+_READY_HEADERS = {"Ringmill-Ready-Backends": "The engines in service, separated by commas."}
 _ALGORITHM = {
     "name": "algorithm",
     "in": "path",
     "required": True,
+    "description": "The number is the digest's size in bits.",
     "schema": {"type": "string", "enum": list(ALGORITHMS), "default": "swifftx-256"},
 }
 _ID = {
     "name": "id",
     "in": "path",
     "required": True,
+    "description": "The id that PUT /v1/operands returned.",
     "schema": {"type": "string", "pattern": "^[0-9a-f]{64}$"},
 }
 
@@ -45,25 +48,27 @@ def document(routes: Sequence[Route], with_keys: bool) -> Json:
         }
         for route in routes
     }
+    components = {"schemas": schemas}
+    if with_keys:  # even an empty list would give /docs an Authorize button
+        components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     return {
         "openapi": "3.1.0",
         "info": {
             "title": "ringmill",
             "version": VERSION,
-            "description": "SWIFFT and SWIFFTX hashing, and exact polynomial products.",
+            "description": "SWIFFT and SWIFFTX hashing, and exact arithmetic in polynomial rings. "
+            "Open a route and press Execute to try its example.",
         },
         "paths": paths,
-        "components": {
-            "schemas": schemas,
-            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}} if with_keys else {},
-        },
+        "components": components,
     }
 
 
 def _operation(route: Route, method: str, schemas: Json, with_keys: bool) -> Json:
     name = "_".join(part for part in route.path.split("/") if part.isalpha())
     versioned = route.path.startswith("/v1/")
-    success: Json = {"description": "OK", "content": _content(route.gives, {}, schemas)}
+    replies = {next(iter(route.gives)): reply_example(route)}
+    success: Json = {"description": "OK", "content": _content(route.gives, replies, schemas)}
     operation: Json = {
         "operationId": name
         if method == route.methods[0] != "DELETE"
@@ -90,9 +95,10 @@ def _operation(route: Route, method: str, schemas: Json, with_keys: bool) -> Jso
         statuses.add(401)
     for status in sorted(statuses):
         codes = [code for code, its_status in problems.STATUS_OF.items() if its_status == status]
+        example = {problems.MEDIA_TYPE: problem_example(status)}
         operation["responses"][str(status)] = {
-            "description": f"{HTTPStatus(status).phrase}: {', '.join(codes)}",
-            "content": _content({problems.MEDIA_TYPE: Problem}, {}, schemas),
+            "description": f"{HTTPStatus(status).phrase}. The code is {' or '.join(codes)}.",
+            "content": _content({problems.MEDIA_TYPE: Problem}, example, schemas),
         }
     return operation
 

@@ -12,7 +12,10 @@ from ringmill_service.api.replies import Reply
 _FILES = {
     "/": ("index.html", "text/html; charset=utf-8"),
     "/static/page.css": ("page.css", "text/css; charset=utf-8"),
-    "/static/page.js": ("page.js", "text/javascript; charset=utf-8"),
+    **{
+        f"/static/{name}.js": (f"{name}.js", "text/javascript; charset=utf-8")
+        for name in ("page", "charts", "dom", "engines", "figures", "hashing", "key", "metrics")
+    },
     "/static/icon.svg": ("icon.svg", "image/svg+xml"),
 }
 

@@ -14,7 +14,8 @@ from ringmill_service.scheduling import ProgramPlan
 
 def checked_plan(node: Node, shaped: ShapedProgram) -> tuple[ProgramPlan, int]:
     """Return the plan, and the memory that it needs beside its inputs."""
-    limits, plan = node.limits, ProgramPlan(shaped, node.programs.is_on_overlay)
+    limits = node.limits
+    plan = ProgramPlan(shaped, node.programs.is_on_overlay, limits.max_queue_bytes // 8)
     for place, job in plan.whole.jobs():
         with in_step(place, job.kind.operation):
             if job.items > limits.max_batch_items:
@@ -23,11 +24,12 @@ def checked_plan(node: Node, shaped: ShapedProgram) -> tuple[ProgramPlan, int]:
     if (size := _output_bytes(shaped)) > limits.max_body_bytes:
         raise _past(f"The reply would take {size} bytes", "max_body_bytes", node)
     if (seconds := plan.whole.units / 1e9) > limits.max_program_seconds:
-        raise _past(f"The program is reckoned at {seconds:.3g} s", "max_program_seconds", node)
+        raise _past(f"The program would take about {seconds:.3g} s", "max_program_seconds", node)
     # An output may be a view, which is copied to be sent.
     peak = plan.peak_bytes(len(node.programs.takers)) + _view_bytes(shaped)
-    if peak > limits.max_queue_bytes * 5 // 8:  # a body can take a quarter
-        raise _past(f"The program needs {peak} bytes, and may have 5/8", "max_queue_bytes", node)
+    if peak > (most := limits.max_queue_bytes * 5 // 8):  # a body can take a quarter
+        need = f"The program needs {peak} bytes of memory, but one may have {most}"
+        raise _past(need, "max_queue_bytes", node)
     return plan, peak
 
 

@@ -263,8 +263,9 @@ PROGRAM_ROUTES = [
         _run,
         "Programs",
         "Run a list of ring operations",
-        f"Only the inputs and the outputs travel. Under `{NPY}` the body is the same JSON, and "
-        "then an array for each input that is null, and the reply has an array for each output.",
+        f"Intermediate values stay on the node. With `Content-Type: {NPY}`, the body is the same "
+        "JSON followed by an array for each input that is null, and the reply has an array for "
+        "each output.",
         query=PinQuery,
         takes={JSON: ProgramBody, NPY: None},
         gives={JSON: ProgramResults, NPY: None},
@@ -275,7 +276,7 @@ PROGRAM_ROUTES = [
         _check,
         "Programs",
         "Check a program, and learn how to split it",
-        'Nothing is computed. An input may be only a form: {"shape": [...], "dtype": ...}.',
+        'Nothing is computed. An input may be described as {"shape": [...], "dtype": ...}.',
         takes={JSON: ProgramBody},
         gives={JSON: ProgramCheck},
         examples={JSON: EXAMPLE | {"inputs": EXAMPLE["inputs"] | {"s": {"shape": [100, 4]}}}},

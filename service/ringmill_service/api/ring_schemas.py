@@ -17,6 +17,7 @@ from ringmill_service.api.schemas import (
     NpyQuery,
     RingBody,
     RingFields,
+    for_npy,
 )
 
 # Clients generated from the OpenAPI document have classes of these names.
@@ -57,16 +58,16 @@ def query_schema(operation: Operation) -> type[NpyQuery]:
     """In the .npy form, all but the operands goes in the query."""
     fields: dict[str, Any] = {}
     if operation.values.takes_dtype:
-        fields["dtype"] = _for_npy(Dtype, "The result's type.")
+        fields["dtype"] = _parameter(Dtype, "The integer type of the result.")
     for place, name in enumerate(operation.operands):
         if not operation.shape.holds_polynomials(place):
-            fields[name] = _for_npy(LongDigits, "One for the whole batch, in place of its array.")
+            fields[name] = _parameter(LongDigits, "One exponent for the whole batch.")
     for option in operation.options:
         annotation = LongDigits if option.type is int else option.type
         if option.is_ring:
             fields |= _ring_parameters(option)
         else:
-            fields[option.name] = _for_npy(annotation, option.description)
+            fields[option.name] = _parameter(annotation, option.description)
     return create_model(f"{operation.name.title()}Query", __base__=NpyQuery, **fields)
 
 
@@ -87,16 +88,16 @@ def example_body(operation: Operation) -> dict[str, object]:
     return body | {name: _EXAMPLE_SETTINGS[name] for name in required}
 
 
-def _for_npy(annotation: Any, description: str) -> tuple[Any, Any]:
-    return annotation | None, Field(None, description=f"For .npy only. {description}")
+def _parameter(annotation: Any, description: str) -> tuple[Any, Any]:
+    return annotation | None, for_npy(description)
 
 
 def _ring_parameters(option: Option) -> dict[str, Any]:
     name = option.name
-    fields = {name: _for_npy(str, f"{option.description} Give its name here, or else {name}_q.")}
+    fields = {name: _parameter(str, f"{option.description} Use its name, or else {name}_q.")}
     for field in _RING_PARAMETERS:
         annotation = NpyQuery.model_fields[field].annotation
-        fields[f"{name}_{field}"] = _for_npy(annotation, f"As {field}, for the ring {name}.")
+        fields[f"{name}_{field}"] = _parameter(annotation, f"The {field} of the ring `{name}`.")
     return fields
 
 

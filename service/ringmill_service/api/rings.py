@@ -121,9 +121,9 @@ def _route(operation: Operation) -> Route:
         partial(_answer, endpoint),
         "Rings",
         operation.summary,
-        f"{operation.values.description} Under `{NPY}` the body is "
-        f"{' then '.join(operation.operands)} as `numpy.save` writes it, every other field goes "
-        "in the query, and the reply is one array.",
+        f"{operation.values.description} For a large batch, use `Content-Type: {NPY}`. The body "
+        f"is then {' and '.join(operation.operands)} as `numpy.save` writes them, the other fields "
+        "go in the query, and the reply is one array.",
         query=endpoint.query,
         takes={JSON: endpoint.body, NPY: None},
         gives={JSON: RingResult, NPY: None},

@@ -56,7 +56,7 @@ Coefficients = Annotated[
         {
             "type": "array",
             "items": {"anyOf": [*_INTEGER["anyOf"], {"type": "array", "items": {}}]},
-            "description": "Coefficients from x^0 upward. Outer lists are a batch and broadcast.",
+            "description": "Coefficients from x^0 upward. Nest lists for a batch of polynomials.",
         }
     ),
 ]
@@ -71,6 +71,10 @@ Exponents = Annotated[
 ]
 
 
+def for_npy(description: str) -> Any:
+    return Field(None, description=f"{description} Give it here only with a .npy body.")
+
+
 class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -81,36 +85,41 @@ class NoQuery(StrictModel):
 
 class PinQuery(StrictModel):
     backend: Literal["cpu", "fpga", "sim"] | None = Field(
-        None, description="This engine answers, or the request fails."
+        None, description="Use only this engine. The request fails if it cannot do the work."
     )
 
 
 class BatchQuery(PinQuery):
-    salt: str | None = Field(None, pattern="^[0-9a-fA-F]{16}$", description="16 hex digits.")
+    salt: str | None = Field(
+        None, pattern="^[0-9a-fA-F]{16}$", description="The salt, as 16 hex digits."
+    )
 
 
 class HashQuery(BatchQuery):
     message_bits: Digits | None = Field(
-        None, ge=0, description="For a message that ends in the top bits of the body's last byte."
+        None,
+        ge=0,
+        description="The message's length in bits, if that is not a multiple of 8. Its last bits "
+        "are the highest bits of the body's last byte.",
     )
 
 
 class SwifftQuery(PinQuery):
-    m: Digits = Field(32, ge=1, le=32, description="The 64-bit words in a block.")
-    key: Digits = Field(0, ge=0, le=2, description="The standard key: A0, A1 or A2.")
+    m: Digits = Field(32, ge=1, le=32, description="The number of 64-bit words in a block.")
+    key: Digits = Field(0, ge=0, le=2, description="Which standard key to use: A0, A1 or A2.")
 
 
 class NpyQuery(PinQuery):
-    ring: str | None = Field(None, description=f"For .npy only: {', '.join(NAMED_RINGS)}.")
-    n: Digits | None = Field(None, description="For .npy only, in place of a name.")
-    q: CommaList | None = Field(None, description="For .npy only. With a comma, an RNS.")
-    wrap: Wrap | None = Field(None, description="For .npy only.")
-    root: CommaList | None = Field(None, description="For .npy only.")
-    order: Order | None = Field(None, description="For .npy only.")
+    ring: str | None = for_npy(f"The ring's name, which is one of {', '.join(NAMED_RINGS)}.")
+    n: Digits | None = for_npy("The number of coefficients, for a ring that has no name.")
+    q: CommaList | None = for_npy("The modulus, or the primes of an RNS ring separated by commas.")
+    wrap: Wrap | None = for_npy("Whether to reduce by x^n + 1, by x^n - 1, or not at all.")
+    root: CommaList | None = for_npy("The transform's root of unity. The default is the smallest.")
+    order: Order | None = for_npy("The order of transformed values.")
 
 
 class RingFields(StrictModel):
-    """Either `name`, or `n` and `q`."""
+    """A ring is given either by `name`, or by `n` and `q`."""
 
     name: str | None = None
     n: Integer | None = None
@@ -203,6 +212,9 @@ class BackendStatus(BaseModel):
     name: Literal["cpu", "fpga", "sim"]
     state: Literal["up", "out", "recovering", "unavailable"]
     last_error: str | None
+    last_error_age_seconds: float | None = Field(
+        None, description="How long ago that error was. A board's own clock may be unset."
+    )
     abilities: dict[str, Any] = {}
     rates: dict[str, dict[str, float]] = {}
     build_id: str | None = None
@@ -219,7 +231,7 @@ class Status(BaseModel):
 
 
 class Problem(BaseModel):
-    """RFC 9457. Match on `code`; `detail` is for people."""
+    """An error, in the form of RFC 9457. `code` is for programs, and `detail` is for people."""
 
     type: str
     title: str
@@ -227,6 +239,6 @@ class Problem(BaseModel):
     code: str
     detail: str
     request_id: str
-    index: list[int] = Field([], description="Of the polynomial that has no inverse.")
-    step: int = Field(0, description="The place of a program's step that is at fault.")
+    index: list[int] = Field([], description="The index of the polynomial that has no inverse.")
+    step: int = Field(0, description="The index of the program's step that is at fault.")
     ids: list[str] = Field([], description="The kept operands that this node does not hold.")

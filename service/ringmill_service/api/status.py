@@ -17,7 +17,7 @@ from ringmill_service.api.schemas import Backends, BackendStatus, NamedRings, No
 from ringmill_service.api.validation import read_query
 from ringmill_service.node import VERSION
 from ringmill_service.problems import ProblemError
-from ringmill_service.scheduling import Backend
+from ringmill_service.scheduling import Backend, Health
 from ringmill_service.settings import Limits
 
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
@@ -38,9 +38,7 @@ async def backends(exchange: Exchange) -> Reply:
     node = exchange.node
     entries = [_describe(backend) for backend in node.scheduler.router.backends]
     if (missing := node.missing_overlay) is not None:
-        entries.append(
-            {"name": missing.name, "state": missing.state, "last_error": missing.last_error}
-        )
+        entries.append(_describe_health(missing))
     statuses = [BackendStatus.model_validate(entry) for entry in entries]
     return json_reply(Backends(version=VERSION, backends=statuses).model_dump())
 
@@ -73,11 +71,18 @@ def _named_rings() -> list[object]:
     return entries
 
 
+def _describe_health(health: Health) -> dict[str, object]:
+    return {
+        "name": health.name,
+        "state": health.state,
+        "last_error": health.last_error,
+        "last_error_age_seconds": health.last_error_age,
+    }
+
+
 def _describe(backend: Backend) -> dict[str, object]:
     return {
-        "name": backend.name,
-        "state": backend.health.state,
-        "last_error": backend.health.last_error,
+        **_describe_health(backend.health),
         "rates": {name: rate for name, meter in backend.meters.items() if (rate := meter.rate())},
         **backend.engine.describe(),
     }
@@ -91,10 +96,10 @@ def _route(
 
 
 STATUS_ROUTES = [
-    _route("/v1/rings", rings, "The named rings", NamedRings),
-    _route("/v1/limits", limits, "The limits in force", Limits),
-    _route("/v1/backends", backends, "The version, and each engine's state and rates", Backends),
-    _route("/healthz", health, "The process is alive", Status),
-    _route("/readyz", readiness, "The node is taking work", Status),
-    _route("/metrics", metrics, "Prometheus metrics", None),
+    _route("/v1/rings", rings, "List the named rings", NamedRings),
+    _route("/v1/limits", limits, "List the limits in force", Limits),
+    _route("/v1/backends", backends, "Show the version and each engine's state", Backends),
+    _route("/healthz", health, "Check that the process is alive", Status),
+    _route("/readyz", readiness, "Check that the node is taking work", Status),
+    _route("/metrics", metrics, "Read the Prometheus metrics", None),
 ]

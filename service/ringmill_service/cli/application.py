@@ -35,7 +35,7 @@ def _ringmill(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """SWIFFTX hashing and exact polynomial products, on SIMD kernels and FPGAs.
+    """SWIFFTX hashing and exact polynomial arithmetic, on a processor or an FPGA.
 
     Examples:
       ringmill serve

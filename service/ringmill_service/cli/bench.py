@@ -55,17 +55,28 @@ def _print_table(report: dict[str, Any]) -> None:
 def bench(
     backend: Annotated[
         list[EngineName] | None,
-        typer.Option(help="Only this engine; may be repeated. In process, sim runs only if named."),
+        typer.Option(
+            help="Measure only this engine. Repeat it for more. Without --url, sim must be named."
+        ),
     ] = None,
     seconds: Annotated[
-        float, typer.Option(metavar="S", min=0, max=3600, help="The time spent on each row.")
+        float,
+        typer.Option(
+            metavar="S", min=0, max=3600, help="How many seconds to spend on each kind of work."
+        ),
     ] = 0.5,
     concurrency: Annotated[
-        int, typer.Option(metavar="K", min=1, max=64, help="With --url: requests at a time.")
+        int,
+        typer.Option(
+            metavar="K", min=1, max=64, help="With --url, the number of requests in flight at once."
+        ),
     ] = 1,
     overlay: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="In process: a folder that `overlay build` wrote."),
+        typer.Option(
+            metavar="DIR",
+            help="Without --url, measure the overlay that `overlay build` wrote into this folder.",
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
     url: Url = None,

@@ -20,12 +20,15 @@ def export(
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
     ],
     engine: Annotated[
-        Literal["swifftx", "ntt"] | None, typer.Option(help="Needed if the design has both.")
+        Literal["swifftx", "ntt"] | None,
+        typer.Option(help="The engine to export. Give it if the design has both."),
     ] = None,
     prefix: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="Of every module and package.", show_default="ringmill_ENGINE"
+            metavar="NAME",
+            help="The prefix for the name of every module and package.",
+            show_default="ringmill_ENGINE",
         ),
     ] = None,
 ) -> None:

@@ -37,30 +37,40 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="OUT",
-        help="Its suffix picks .npy, .json, .csv, .tsv, .mem or .hex; any other is text.",
+        help="The file to write: .npy, .json, .csv, .tsv, .mem or .hex, and otherwise plain text.",
     ),
 ]
 Formats = Annotated[
     list[Format] | None,
     _option(
         "--format",
-        f"What a file is, where its name and content do not say: {', '.join(Format)}. "
+        f"A file's format, if its name and content do not show it: {', '.join(Format)}. "
         "Give it once, or once for each file.",
         metavar="NAME",
     ),
 ]
 Radixes = Annotated[
     list[Radix] | None,
-    _option("--radix", "Of a file's digits. Once, or once for each file.", metavar="2|8|10|16"),
+    _option(
+        "--radix",
+        "The radix of a file's numbers. Give it once, or once for each file.",
+        metavar="2|8|10|16",
+    ),
 ]
 SignedWidth = Annotated[
     int | None,
-    _option("--signed-width", "Memory words are two's complement.", metavar="BITS", min=1, max=64),
+    _option(
+        "--signed-width",
+        "Read memory words as two's complement numbers of this width.",
+        metavar="BITS",
+        min=1,
+        max=64,
+    ),
 ]
 Header = Annotated[
     bool | None,
     _option(
         "--header/--no-header",
-        "Whether a first row of 0, 1, 2... is a header, as pandas writes, or not.",
+        "Say whether a first row of 0, 1, 2... is a header, such as pandas writes.",
     ),
 ]

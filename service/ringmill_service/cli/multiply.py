@@ -19,10 +19,15 @@ def multiply(
         Path,
         typer.Argument(
             metavar="A",
-            help="Coefficients from x^0 up: a table, list, polynomial, memory file or .npy.",
+            help="A table, list, polynomial, memory file or .npy, with coefficients from x^0 up.",
         ),
     ],
-    b: Annotated[Path, typer.Argument(metavar="B", help="The same. Either may be -.")],
+    b: Annotated[
+        Path,
+        typer.Argument(
+            metavar="B", help="The other factor. Either file may be -, for standard input."
+        ),
+    ],
     output: file_options.Output = Path("-"),
     formats: file_options.Formats = None,
     radixes: file_options.Radixes = None,

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 def install_tools(
     mirror: Annotated[
-        str | None, typer.Option(metavar="URL", help="A Debian mirror; by default apt's own.")
+        str | None,
+        typer.Option(
+            metavar="URL", help="The Debian mirror to use. The default is the one in apt's sources."
+        ),
     ] = None,
 ) -> None:
     """Unpack the programs of `build --flow open` into ringmill's cache. It needs no root.

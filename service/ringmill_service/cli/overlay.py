@@ -48,24 +48,35 @@ def _design_option(flag: str, metavar: str, text: str) -> Any:
 Architecture = Annotated[
     str,
     _design_option(
-        "--ntt", "NAME", "iterative; or for one ring, constant-geometry, r2sdf, r22sdf or modr2."
+        "--ntt",
+        "NAME",
+        "The NTT engine: iterative, or for one ring constant-geometry, r2sdf, r22sdf or modr2.",
     ),
 ]
 Butterflies = Annotated[
     int | None,
-    _design_option("--pes", "COUNT", "The iterative engine's butterflies; 8 unless told."),
+    _design_option(
+        "--pes", "COUNT", "The number of butterflies in the iterative engine. The default is 8."
+    ),
 ]
 Serial = Annotated[
-    bool, _design_option("--serial", "", "One forward pipeline for both operands, not two.")
+    bool,
+    _design_option("--serial", "", "Use one forward pipeline for both operands, in place of two."),
 ]
 Hashing = Annotated[
     bool, _design_option("--swifftx/--no-swifftx", "", "Include the SWIFFTX engine.")
 ]
 Transform = Annotated[
-    str, _design_option("--swifft-transform", "NAME", "tables or diminished-one.")
+    str,
+    _design_option(
+        "--swifft-transform", "NAME", "How SWIFFT's transform is built: tables or diminished-one."
+    ),
 ]
 Dma = Annotated[
-    str, _design_option("--dma", "NAME", "own, ringmill's data mover; or amd, AMD's AXI DMA.")
+    str,
+    _design_option(
+        "--dma", "NAME", "What moves the data: own for ringmill's mover, or amd for AMD's AXI DMA."
+    ),
 ]
 
 
@@ -76,16 +87,22 @@ def build(
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
     ],
     board: Annotated[
-        str | None, typer.Option(metavar="NAME", help="pynq-z1, pynq-z2, kv260 or zcu104.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Build for this board: pynq-z1, pynq-z2, kv260 or zcu104."
+        ),
     ] = None,
     flow: Annotated[
         Literal["vivado", "open"],
-        typer.Option(help="The tools that make the bitstream; open is for the PYNQ-Z1 and Z2."),
+        typer.Option(
+            help="The tools that make the bitstream. The open ones support the PYNQ-Z1 and Z2."
+        ),
     ] = "vivado",
     clock_mhz: Annotated[
         float,
         typer.Option(
-            metavar="MHZ", help="The fabric's clock. Unless told, --flow open may settle for less."
+            metavar="MHZ",
+            help="The fabric's clock rate. If you give none, --flow open may choose a lower one.",
         ),
     ] = 100,
     seeds: Annotated[
@@ -108,7 +125,7 @@ def build(
     root: Root = None,
     order: Order = None,
 ) -> None:
-    """Write an overlay's sources; with a board, also its bitstream, by Vivado or open tools.
+    """Write an overlay's sources. With --board, also make its bitstream.
 
     Without a ring, the NTT engine takes its ring at run time.
 
@@ -232,14 +249,21 @@ def selftest(
     ] = None,
     backend: Annotated[
         Literal["fpga", "sim"] | None,
-        typer.Option(help="By default the FPGA if this machine has one, else the simulator."),
+        typer.Option(
+            help="Where to run. The default is the FPGA if there is one, or else the simulator."
+        ),
     ] = None,
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the simulator's waveform as VCD.")
     ] = None,
     trace_depth: Annotated[
         int,
-        typer.Option(metavar="LEVELS", min=1, max=99, help="How far it looks into each engine."),
+        typer.Option(
+            metavar="LEVELS",
+            min=1,
+            max=99,
+            help="How many levels of each engine the waveform shows.",
+        ),
     ] = 1,
 ) -> None:
     """Check an overlay against the CPU, and show the speed of each.

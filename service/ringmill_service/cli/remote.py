@@ -20,7 +20,7 @@ Pin = Annotated[
     typer.Option(
         "--backend",
         metavar="cpu|fpga|sim",
-        help="With --url: this engine answers, or the command fails.",
+        help="With --url, use only this engine, and fail if it cannot do the work.",
         rich_help_panel="Service",
     ),
 ]

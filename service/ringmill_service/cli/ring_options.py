@@ -27,17 +27,31 @@ RingName = Annotated[
 Degree = Annotated[int | None, _option("--n", "N", "The number of coefficients.")]
 Modulus = Annotated[
     str | None,
-    _option("--q", "Q", "The modulus: 12289, 0x3001 or 2^14-2^12+1. A comma list is an RNS."),
+    _option(
+        "--q",
+        "Q",
+        "The modulus, such as 12289, 0x3001 or 2^14-2^12+1. An RNS ring takes a list, with commas.",
+    ),
 ]
 Wrap = Annotated[
-    str | None, _option("--wrap", "WRAP", "negacyclic (x^n + 1, the default), cyclic or none.")
+    str | None,
+    _option(
+        "--wrap",
+        "WRAP",
+        "How products wrap around: negacyclic (x^n + 1, the default), cyclic or none.",
+    ),
 ]
 Root = Annotated[
-    str | None, _option("--root", "ROOT", "The transform's root of unity; by default the smallest.")
+    str | None,
+    _option("--root", "ROOT", "The transform's root of unity. The default is the smallest."),
 ]
 Order = Annotated[
     str | None,
-    _option("--order", "ORDER", "Of transformed values: bit-reversed (the default) or natural."),
+    _option(
+        "--order",
+        "ORDER",
+        "The order of transformed values: bit-reversed (the default) or natural.",
+    ),
 ]
 
 

@@ -71,17 +71,33 @@ def serve(
     context: typer.Context,
     host: Annotated[str, _option("host", "Serving", "The address to listen on.")] = Settings.host,
     port: Annotated[
-        int, _option("port", "Serving", "0 takes any free port.", min=0, max=65535, metavar="PORT")
+        int,
+        _option(
+            "port",
+            "Serving",
+            "The port to listen on, or 0 for any free one.",
+            min=0,
+            max=65535,
+            metavar="PORT",
+        ),
     ] = Settings.port,
     workers: Annotated[
-        int, _option("workers", "Serving", "Processes; CPU only.", min=1, max=256, metavar="N")
+        int,
+        _option(
+            "workers",
+            "Serving",
+            "The number of processes. With an overlay there can be only one.",
+            min=1,
+            max=256,
+            metavar="N",
+        ),
     ] = Settings.workers,
     threads: Annotated[
         int | None,
         _option(
             "threads",
             "Serving",
-            "CPU engine threads in each process.",
+            "The number of threads that compute in each process.",
             min=1,
             max=1024,
             metavar="N",
@@ -89,7 +105,12 @@ def serve(
         ),
     ] = None,
     drain_seconds: Annotated[
-        float, _option("drain-seconds", "Serving", "After SIGTERM, serve this long, not ready.")
+        float,
+        _option(
+            "drain-seconds",
+            "Serving",
+            "How long to keep serving after SIGTERM, while /readyz reports 503.",
+        ),
     ] = Settings.drain_seconds,
     access_log: Annotated[bool, _option("access-log", "Serving", "Log each request.")] = False,
     backend: Annotated[
@@ -97,13 +118,14 @@ def serve(
         _option(
             "backend",
             "Engines",
-            "auto: the CPU and any --overlay, by measured cost. "
-            "fpga or sim: that engine takes all that it supports.",
+            "With auto, work goes to the CPU or the --overlay, whichever is quicker. "
+            "With fpga or sim, that engine takes all the work that it supports.",
             case_sensitive=False,
         ),
     ] = Backend.AUTO,
     overlay: Annotated[
-        Path | None, _option("overlay", "Engines", "What `overlay build` wrote.", metavar="DIR")
+        Path | None,
+        _option("overlay", "Engines", "A folder that `overlay build` wrote.", metavar="DIR"),
     ] = None,
     audit: Annotated[
         float, _option("audit", "Engines", "The share of overlay batches that the CPU checks.")
@@ -113,40 +135,57 @@ def serve(
         _option(
             "sim-fault",
             "Engines",
-            "Fail every Nth batch: hang, dma-error, bus-error, stall, stale-descriptor, bad-reply"
-            " or corrupt.",
+            "Make every Nth batch fail in the simulator. The kinds are hang, dma-error, "
+            "bus-error, stall, stale-descriptor, bad-reply and corrupt.",
             metavar="KIND:N",
         ),
     ] = None,
     api_keys_file: Annotated[
-        Path | None, _file("api-keys-file", "One key a line; read again on SIGHUP.")
+        Path | None,
+        _file("api-keys-file", "A file with one API key on each line. It is read again on SIGHUP."),
     ] = None,
     allow_anonymous: Annotated[
         bool, _option("allow-anonymous", "Access", "Listen beyond loopback without keys.")
     ] = False,
-    ssl_certfile: Annotated[Path | None, _file("ssl-certfile", "Serve HTTPS (PEM).")] = None,
+    ssl_certfile: Annotated[
+        Path | None, _file("ssl-certfile", "Serve HTTPS with this PEM certificate.")
+    ] = None,
     ssl_keyfile: Annotated[Path | None, _file("ssl-keyfile", "The certificate's key.")] = None,
     ssl_keyfile_password: Annotated[
-        str | None, _option("ssl-keyfile-password", "Access", "Better set in the environment.")
+        str | None,
+        _option(
+            "ssl-keyfile-password",
+            "Access",
+            "That key's password. It is safer to set it in the environment.",
+        ),
     ] = None,
     ssl_ca_certs: Annotated[
         Path | None, _file("ssl-ca-certs", "Require client certificates from these authorities.")
     ] = None,
     max_message_bytes: Annotated[
-        int | None, _size("max-message-bytes", "A streamed message.")
+        int | None, _size("max-message-bytes", "The longest message to hash.")
     ] = Limits.max_message_bytes,
-    max_json_bytes: Annotated[int, _size("max-json-bytes", "A JSON body.")] = Limits.max_json_bytes,
+    max_json_bytes: Annotated[
+        int, _size("max-json-bytes", "The largest JSON body.")
+    ] = Limits.max_json_bytes,
     max_body_bytes: Annotated[
-        int, _size("max-body-bytes", "Any other body, and any reply.")
+        int, _size("max-body-bytes", "The largest binary body, and the largest reply.")
     ] = Limits.max_body_bytes,
     max_batch_items: Annotated[
-        int, _option("max-batch-items", "Limits", "Items in a request.", min=1, metavar="N")
+        int,
+        _option(
+            "max-batch-items",
+            "Limits",
+            "The most messages, blocks or polynomials in one request.",
+            min=1,
+            metavar="N",
+        ),
     ] = Limits.max_batch_items,
     max_queue_bytes: Annotated[
-        int, _size("max-queue-bytes", "All requests in progress, in each worker.")
+        int, _size("max-queue-bytes", "The memory for all requests in progress, in each worker.")
     ] = Limits.max_queue_bytes,
     max_table_bytes: Annotated[
-        int, _size("max-table-bytes", "Cached ring tables, in each worker.")
+        int, _size("max-table-bytes", "The memory for cached ring tables, in each worker.")
     ] = Limits.max_table_bytes,
     max_program_steps: Annotated[
         int,

@@ -19,23 +19,40 @@ def sum_files(
     context: typer.Context,
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="FILE", help="With none, or with -, standard input."),
+        typer.Argument(
+            metavar="FILE", help="The files to read. With none, or with -, it reads standard input."
+        ),
     ] = None,
     algorithm: Annotated[
-        str, typer.Option("--algorithm", "-a", metavar="BITS", help="224, 256, 384 or 512.")
+        str,
+        typer.Option(
+            "--algorithm",
+            "-a",
+            metavar="BITS",
+            help="The digest's size in bits: 224, 256, 384 or 512.",
+        ),
     ] = "256",
-    salt: Annotated[str | None, typer.Option(metavar="HEX", help="16 hex digits.")] = None,
+    salt: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HEX", help="Use this salt, of 16 hex digits, in place of the standard one."
+        ),
+    ] = None,
     jobs: Annotated[
         str,
         typer.Option(
             "--jobs", "-j", metavar="N", help="Hash N files at once. The output is the same."
         ),
     ] = "1",
-    tag: Annotated[bool, _flag("--tag", text="Write SWIFFTX-256 (FILE) = HEX.")] = False,
+    tag: Annotated[
+        bool, _flag("--tag", text="Write lines of the form SWIFFTX-256 (FILE) = HEX.")
+    ] = False,
     binary: Annotated[
         bool, _flag("--binary", "-b", text="Mark names with *. The digest is the same.")
     ] = False,
-    text: Annotated[bool, _flag("--text", "-t", text="Leave the * out: the default.")] = False,
+    text: Annotated[
+        bool, _flag("--text", "-t", text="Do not mark names with *. This is the default.")
+    ] = False,
     zero: Annotated[
         bool, _flag("--zero", "-z", text="End lines with NUL, and do not escape names.")
     ] = False,
@@ -43,17 +60,20 @@ def sum_files(
         bool, _flag("--check", "-c", text="Verify the sums listed in each FILE.", panel="Checking")
     ] = False,
     ignore_missing: Annotated[
-        bool, _flag("--ignore-missing", text="Pass over files that are absent.", panel="Checking")
+        bool, _flag("--ignore-missing", text="Skip the files that do not exist.", panel="Checking")
     ] = False,
     quiet: Annotated[bool, _flag("--quiet", text="Do not print OK.", panel="Checking")] = False,
     status: Annotated[
-        bool, _flag("--status", text="Let the exit status alone tell.", panel="Checking")
+        bool,
+        _flag(
+            "--status", text="Print nothing. The exit status gives the result.", panel="Checking"
+        ),
     ] = False,
     strict: Annotated[
         bool, _flag("--strict", text="Fail on a malformed line.", panel="Checking")
     ] = False,
     warn: Annotated[
-        bool, _flag("--warn", "-w", text="Name each malformed line.", panel="Checking")
+        bool, _flag("--warn", "-w", text="Warn about each malformed line.", panel="Checking")
     ] = False,
     url: Url = None,
     backend: Pin = None,

@@ -26,32 +26,53 @@ def _range_option(flag: str, metavar: str, text: str) -> Any:
 
 def sweep(
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="For sweep.csv and sweep.svg.")
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="The folder to write sweep.csv and sweep.svg into.",
+        ),
     ] = Path("sweep"),
     synth: Annotated[
         bool, typer.Option(help="Run Yosys for the area, without which there is no chart.")
     ] = True,
     jobs: Annotated[
         int,
-        typer.Option("--jobs", "-j", min=1, metavar="COUNT", help="Designs to measure at once."),
+        typer.Option(
+            "--jobs", "-j", min=1, metavar="COUNT", help="How many designs to measure at once."
+        ),
     ] = 1,
     ntt: Annotated[
-        str | None, _range_option("--ntt", "NAMES", "Architectures, with commas; all unless told.")
+        str | None,
+        _range_option(
+            "--ntt",
+            "NAMES",
+            "The architectures to try, separated by commas. The default is all of them.",
+        ),
     ] = None,
     pes: Annotated[
         str | None,
-        _range_option("--pes", "COUNTS", f"For the iterative engine; {_BUTTERFLIES} unless told."),
+        _range_option(
+            "--pes", "COUNTS", f"The iterative engine's butterflies. The default is {_BUTTERFLIES}."
+        ),
     ] = None,
     serial: Annotated[
         bool | None,
-        _range_option("--serial/--parallel", "", "Only that form of each pipeline, not both."),
+        _range_option(
+            "--serial/--parallel", "", "Try only this form of each pipeline, in place of both."
+        ),
     ] = None,
     swifftx: Annotated[
         bool, _range_option("--swifftx", "", "Put the SWIFFTX engine in each design too.")
     ] = False,
     published: Annotated[
         bool,
-        _range_option("--published", "", "The papers' designs, each in its own ring. No chart."),
+        _range_option(
+            "--published",
+            "",
+            "Measure the designs of the papers, each in its own ring, and draw no chart.",
+        ),
     ] = False,
     ring: RingName = None,
     n: Degree = None,
@@ -60,7 +81,7 @@ def sweep(
 ) -> None:
     """Simulate and synthesise a range of NTT engines, and chart their area against latency.
 
-    The ring is she-1024 unless told. A design takes about a minute at first; after that its
+    The default ring is she-1024. A design takes about a minute at first. After that its
     simulator and its synthesis come from the cache.
 
     Examples:

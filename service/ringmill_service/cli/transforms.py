@@ -17,7 +17,9 @@ def _command(operation: Literal["ntt", "intt"], help_text: str) -> Callable[...,
     def transform(
         file: Annotated[
             Path,
-            typer.Argument(metavar="FILE", help="A table, list, memory file or .npy; or -."),
+            typer.Argument(
+                metavar="FILE", help="A table, list, memory file or .npy. Use - for standard input."
+            ),
         ],
         output: file_options.Output = Path("-"),
         formats: file_options.Formats = None,

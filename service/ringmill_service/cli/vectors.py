@@ -21,7 +21,9 @@ class Operation(str, Enum):
 
 def vectors(
     context: typer.Context,
-    operation: Annotated[Operation, typer.Option("--op", help="What the core computes.")],
+    operation: Annotated[
+        Operation, typer.Option("--op", help="The operation that your core computes.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
     ],
@@ -30,11 +32,13 @@ def vectors(
         typer.Option(
             metavar="K",
             min=1,
-            help="Cases. Of 4 or more, the last 3 are extreme.",
+            help="The number of cases. With 4 or more, the last 3 have extreme values.",
             show_default="8, then the boundary cases",
         ),
     ] = None,
-    seed: Annotated[int, typer.Option("--seed", metavar="S", min=0, help="Of the rest.")] = 0,
+    seed: Annotated[
+        int, typer.Option("--seed", metavar="S", min=0, help="The seed of the random cases.")
+    ] = 0,
     montgomery: Annotated[
         int | None,
         typer.Option(metavar="BITS", min=1, max=128, help="Also write the twiddles times 2^BITS."),

@@ -32,7 +32,7 @@ class Backend:
         self.name = engine.name
         self.threads = threads
         self.costs = Costs(has_fixed_cost=self.name != CpuEngine.name)
-        self.health = Health(self.name, metrics.backend_up.labels(self.name))
+        self.health = Health(self.name, metrics)
         self.meters = {name: WorkMeter(metrics, name, self.name) for name in OPERATION_NAMES}
         self.due: list[float] = []  # when each running batch is expected to end
         self._busy = metrics.engine_busy.labels(self.name)

@@ -22,7 +22,10 @@ from ringmill.programs import (
 )
 from ringmill.rings import OPERATIONS, KeptOperand, Ring, layout_of
 from ringmill_service.scheduling.costs import SLICE_WORKS
+from ringmill_service.scheduling.program_rounds import WORTH_A_THREAD, Round
 from ringmill_service.scheduling.work import MAX_SLICE_WORK, ring_class, workspace_of
+
+_TILE_BYTES = 8 << 20  # cheap steps would otherwise get through far more in one slice
 
 
 class KeptUse(NamedTuple):
@@ -36,7 +39,7 @@ class KeptUse(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """Consecutive steps that one engine can take as one job, or one call that needs slices."""
+    """Steps that one engine can take as one job, or one call that needs slices."""
 
     part: Part
     units: int
@@ -57,7 +60,7 @@ class Steps:
         self.shaped = shaped
         self.units = sum(shaped.nanoseconds)
         self._on_overlay = on_overlay
-        self.stages = lru_cache(maxsize=4)(self._stages)
+        self.rounds = lru_cache(maxsize=4)(self._rounds)
 
     @cached_property
     def profile(self) -> Hashable:
@@ -87,20 +90,24 @@ class Steps:
         spaces = (workspace_of(job) for place, job in self.jobs() if times[place] <= MAX_SLICE_WORK)
         return self.shaped.peak_bytes + max((space.per_thread for space in spaces), default=0)
 
-    def _stages(self, cap: int) -> list[Stage]:
-        runs: list[list[int]] = []
-        units, engine = cap + 1, None
-        for place, step in enumerate(self.shaped.program.steps):
-            own, its_engine = self.shaped.nanoseconds[place], engine
+    def _rounds(self, cap: int, width: int) -> list[list[Stage]]:
+        """Return the rounds in order. The stages of one round do not depend on each other."""
+        program = self.shaped.program
+        rounds, engine = [Round(width, cap)], None
+        for place, step in enumerate(program.steps):
+            units, its_engine = self.shaped.nanoseconds[place], engine
             if isinstance(step, Call):
                 its_engine = self._on_overlay(step)
-                own += cap * (step.operation.verify is not None)  # it is checked as a whole
-            if units + own > cap or engine not in (None, its_engine):
-                runs.append([])
-                units, its_engine = 0, its_engine if isinstance(step, Call) else None
-            runs[-1].append(place)
-            units, engine = units + own, its_engine
-        return [self._stage(self.shaped.part(places)) for places in runs]
+                units += cap * (step.operation.verify is not None)  # it is checked as a whole
+            needs = {value - program.inputs for value in step.operands}
+            if engine not in (None, its_engine) or not rounds[-1].add(place, units, needs):
+                rounds.append(Round(width, cap))
+                rounds[-1].add(place, units, needs)
+                its_engine = its_engine if isinstance(step, Call) else None
+            engine = its_engine
+        return [
+            [self._stage(self.shaped.part(places)) for places in each.places()] for each in rounds
+        ]
 
     def _stage(self, part: Part) -> Stage:
         own, items, keys = Steps(part.shaped, self._on_overlay), dict[str, int](), set[Any]()
@@ -115,9 +122,11 @@ class Steps:
 class ProgramPlan:
     """What the whole batch shares is computed once, and then the rest in tiles of some rows."""
 
-    def __init__(self, shaped: ShapedProgram, on_overlay: Callable[[Call], bool]) -> None:
+    def __init__(
+        self, shaped: ShapedProgram, on_overlay: Callable[[Call], bool], bytes_for_lanes: int
+    ) -> None:
         self.whole = Steps(shaped, on_overlay)
-        self._on_overlay = on_overlay
+        self._on_overlay, self._bytes_for_lanes = on_overlay, bytes_for_lanes
         self.tile = lru_cache(maxsize=4)(self._tile)
         program, axis = shaped.program, self._axis_worth_cutting()
         self.is_tiled = axis is not None
@@ -130,15 +139,27 @@ class ProgramPlan:
             self.axis = axis.within(self.batch, program.inputs)
             self.batch_units = sum(self.batch.shaped.nanoseconds)
 
-    def rows_within(self, cap: int) -> int:
+    @cached_property
+    def most_lanes(self) -> int:
+        """How many steps that do not depend on each other may run at once, without tiles."""
+        # The overlay is quickest with long chains, and errors must come in the order of the steps.
+        calls = self.whole.shaped.program.calls
+        if self.is_tiled or any(self._on_overlay(x) or x.operation.verify for x in calls):
+            return 1
+        return max(1, self._bytes_for_lanes // (self.whole.peak_bytes + 1))
+
+    def rows_within(self, cap: int, threads: int = 1) -> int:
         """Return a power of two, so that few sizes of tile are planned."""
-        fitting = max(1, cap * self.axis.length // self.batch_units)
+        length = self.axis.length
+        cap = min(cap, max(WORTH_A_THREAD, self.batch_units // threads))
+        in_memory = _TILE_BYTES * length // max(1, self.batch.shaped.peak_bytes)
+        fitting = max(1, min(cap * length // self.batch_units, in_memory))
         return 1 << fitting.bit_length() - 1
 
     def peak_bytes(self, tiles_at_once: int) -> int:
         """Return a bound on the memory beside the inputs."""
         if not self.is_tiled:
-            return self.whole.peak_bytes
+            return self.whole.peak_bytes * min(tiles_at_once, self.most_lanes)
         rows, batch = min(self.rows_within(MAX_SLICE_WORK), self.axis.length), self.batch.shaped
         results = sum(batch.forms[value].nbytes for value in batch.program.outputs)
         at_once = min(tiles_at_once, -(-self.axis.length // rows) + 1)

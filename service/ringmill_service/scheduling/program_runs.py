@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Coroutine, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -88,13 +90,7 @@ class _Run:
             value: np.empty(*shaped.forms[value]) if axis.positions[value] else {}
             for value in shaped.program.outputs
         }
-        takers = self._runner.takers
-        feeders = [asyncio.create_task(self._feed(taker, inputs, outputs)) for taker in takers]
-        try:
-            await asyncio.gather(*feeders)
-        finally:
-            for feeder in feeders:
-                feeder.cancel()
+        await _together([self._feed(taker, inputs, outputs) for taker in self._runner.takers])
         return [
             [output[row] for row in sorted(output)] if isinstance(output, dict) else [output]
             for output in outputs.values()
@@ -109,7 +105,8 @@ class _Run:
         plan, axis = self._plan, self._plan.axis
         while (start := self._next_row) < axis.length:
             backend = self._backend_for(plan.whole, taker)
-            count = min(plan.rows_within(_cap(backend, plan.whole)), axis.length - start)
+            fitting = plan.rows_within(_cap(backend, plan.whole), backend.threads)
+            count = min(fitting, axis.length - start)
             rows, self._next_row = slice(start, start + count), start + count
             own = [axis.rows_of(value, array, rows) for value, array in enumerate(inputs)]
             arrays = await self._run_steps(plan.tile(count), plan.batch.places, own, backend)
@@ -145,28 +142,32 @@ class _Run:
         """`places` are those that the steps have in the whole program."""
         program, values = steps.shaped.program, dict(enumerate(inputs))
         backend = sized_for or self._backend_for(steps, None)
-        for stage in steps.stages(_cap(backend, steps)):
-            own = [places[place] for place in stage.part.places]
-            await self._run_stage(stage, own, values, backend)
-            for place in stage.part.places:
+        width = min(backend.threads, self._plan.most_lanes)
+        for stages in steps.rounds(_cap(backend, steps), width):
+            await _together([self._run_stage(stage, places, values, backend) for stage in stages])
+            for place in chain.from_iterable(stage.part.places for stage in stages):
                 for value in program.dead_after[place]:
                     values.pop(value, None)
         return [values[value] for value in program.outputs]
 
     async def _run_stage(
-        self, stage: Stage, places: list[int], values: dict[int, Array], backend: Backend
+        self, stage: Stage, in_whole: Sequence[int], values: dict[int, Array], backend: Backend
     ) -> None:
         part, caller, scheduler = stage.part, self._caller, self._scheduler
+        places = [in_whole[place] for place in part.places]
         operands = tuple(values[value] for value in part.sources)
         if not stage.items:  # only views, which are no engine's work
             caller = Caller(cpu_only=True)
         candidates = scheduler.router.candidates(
             part.shaped.program, caller.required_backend, False
         )
-        if stage.is_ring_job or (
-            candidates[-1] is scheduler.router.cpu and not tables_are_built(stage.plan_keys)
-        ):
-            results = await self._run_singly(part, places, operands)
+        cpu = scheduler.router.cpu
+        lacks_tables = candidates[-1] is cpu and not tables_are_built(stage.plan_keys)
+        if stage.is_ring_job or lacks_tables:
+            results, seconds = await self._run_singly(part, places, operands)
+            if candidates == [cpu] and not lacks_tables:
+                # Or calls that each fill one of the first, cautious stages would never be joined.
+                cpu.costs.record(stage.profile, stage.units, seconds, time.monotonic())
         else:
             kept = {
                 own: self._kept[place] for own, place in enumerate(places) if place in self._kept
@@ -179,14 +180,15 @@ class _Run:
 
     async def _run_singly(
         self, part: Part, places: list[int], operands: tuple[Array, ...]
-    ) -> tuple[Array, ...]:
-        """Each call goes as its own route's would, and so is sliced, as its tables are too."""
-        program, values = part.shaped.program, dict(enumerate(operands))
+    ) -> tuple[tuple[Array, ...], float]:
+        """Each call is sliced as on its own route. Returns the results, and the engines' time."""
+        program, values, seconds = part.shaped.program, dict(enumerate(operands)), 0.0
         for own, step in enumerate(program.steps):
             arrays = [values[value] for value in step.operands]
             if isinstance(step, Call):
                 job = ring_job(step, arrays, part.shaped.result_form(own))
-                parts = await self._compute(replace(job, kept=self._kept.get(places[own])))
+                parts, spent = await self._compute(replace(job, kept=self._kept.get(places[own])))
+                seconds += spent
                 array = await _joined(parts, job.shape, job.dtype)
                 try:
                     if step.operation.verify is not None:
@@ -198,9 +200,9 @@ class _Run:
             values[program.inputs + own] = array
             for value in program.dead_after[own]:
                 del values[value]
-        return tuple(values[value] for value in program.outputs)
+        return tuple(values[value] for value in program.outputs), seconds
 
-    async def _compute(self, job: RingJob) -> Parts:
+    async def _compute(self, job: RingJob) -> tuple[Parts, float]:
         """A job that only the CPU supports marks its caller, and must not mark the later steps'."""
         caller = self._caller
         own = Caller(caller.pin, cpu_only=caller.cpu_only)
@@ -210,7 +212,18 @@ class _Run:
         caller.compute_seconds += own.compute_seconds
         if caller.unaudited_since is None and not own.cpu_only:
             caller.unaudited_since = own.unaudited_since
-        return parts
+        return parts, own.compute_seconds
+
+
+async def _together(coroutines: Sequence[Coroutine[Any, Any, None]]) -> None:
+    if len(coroutines) == 1:
+        return await coroutines[0]
+    tasks = list(map(asyncio.create_task, coroutines))
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
 
 
 def _cap(backend: Backend, steps: Steps) -> int:

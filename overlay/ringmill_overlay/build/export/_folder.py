@@ -42,7 +42,7 @@ def write_core(
         "title": _TITLES[core.engine],
         "version": __version__,
         "build_id": core.build_id,
-        "manual": "architectures.md" if is_for_one_ring else f"{core.engine}-engine.md",
+        "manual": "fixed-ring-engines.md" if is_for_one_ring else f"{core.engine}-engine.md",
         "files": "\n".join(f"      - {path}" for path in paths),
         "abilities": "\n".join(f"- `{key}`: {_listed(value)}" for key, value in abilities.items()),
         "cycles": "\n".join(

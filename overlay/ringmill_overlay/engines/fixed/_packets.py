@@ -1,4 +1,4 @@
-"""Requests to a fixed-ring engine. docs/architectures.md gives their layout."""
+"""Requests to a fixed-ring engine. docs/fixed-ring-engines.md gives their layout."""
 
 from __future__ import annotations
 

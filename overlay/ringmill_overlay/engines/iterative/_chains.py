@@ -128,8 +128,10 @@ class Chains:
         scratch: DmaMemory,
     ) -> None:
         residents, layout = Residents(chain.unit_words), self._layout
+        last_op = None
         for op, fields, polynomials, numbers, needs, stays, filled, offset in chain.packets:
-            setting = layout.ready_for(op, ring, limb, link)
+            if op is not last_op:
+                setting, last_op = layout.ready_for(op, ring, limb, link), op
             while len(residents) < needs:
                 link.collect()
             source = _Gathered(operands.at(polynomials, setting.ways), residents, numbers)

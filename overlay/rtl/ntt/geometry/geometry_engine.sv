@@ -1,4 +1,4 @@
-// The constant-geometry engine. See docs/architectures.md.
+// The constant-geometry engine. See docs/fixed-ring-engines.md.
 //
 // It loads one job, computes it and unloads it. computing_o is high from operands in its memory to
 // the result in it.

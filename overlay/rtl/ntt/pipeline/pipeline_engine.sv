@@ -1,4 +1,4 @@
-// The streaming engines: R2SDF, R2^2SDF and Modr2. See docs/architectures.md.
+// The streaming engines: R2SDF, R2^2SDF and Modr2. See docs/fixed-ring-engines.md.
 //
 // No polynomial is buffered. The pipeline takes a step whenever a beat can enter and one can leave,
 // and stands still otherwise; computing_o marks the steps.
