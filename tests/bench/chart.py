@@ -1,4 +1,4 @@
-"""Draws the one-core ratios that have a target, from benchmarks' JSON files, as SVG."""
+"""Draws the main one-core ratios, from benchmarks' JSON files, as SVG."""
 
 import json
 import math
@@ -17,7 +17,7 @@ def text(x, y, words, anchor="start", style=""):
 def draw(reports):
     results = (result for report in reports for result in report["results"])
     rows = [row for row in results if row["target"] and any(peer in row["peer"] for peer in PEERS)]
-    most = math.ceil(max(max(row["ratio"], row["target"]) for row in rows))
+    most = math.ceil(max(row["ratio"] for row in rows))
     bottom = TOP + ROW * len(rows)
 
     def x_of(ratio):
@@ -30,7 +30,7 @@ def draw(reports):
     yield '<rect width="100%" height="100%" fill="#fff"/>'
     title = "Times as fast as tfhe-ntt (products) and hashlib.sha3_256 (hashes), on one core"
     yield text(16, 24, title, style='font-size="15" font-weight="bold"')
-    setting = "Measured on {processor}, {kernels} kernels. The black mark is the target."
+    setting = "Measured on {processor}, {kernels} kernels."
     yield text(16, 44, setting.format(**reports[0]), style='fill="#59636e"')
     for ratio in range(most + 1):
         colour = "#59636e" if ratio == 1 else "#e1e4e8"
@@ -38,11 +38,9 @@ def draw(reports):
         yield text(x_of(ratio), bottom + 18, "1 (the peer)" if ratio == 1 else f"{ratio}", "middle")
     for index, row in enumerate(rows):
         y, end = TOP + ROW * index, x_of(row["ratio"])
-        colour = "#54aeff" if row["met"] else "#fb8f44"
         yield text(LEFT - 10, y + 15, row["work"], "end")
-        yield f'<rect x="{LEFT}" y="{y + 2}" width="{end - LEFT:.0f}" height="17" fill="{colour}"/>'
-        yield f'<path d="M{x_of(row["target"]):.0f} {y}v21" stroke="#000" stroke-width="2"/>'
-        yield text(max(end, x_of(row["target"])) + 6, y + 15, f"{row['ratio']:.2f}")
+        yield f'<rect x="{LEFT}" y="{y + 2}" width="{end - LEFT:.0f}" height="17" fill="#54aeff"/>'
+        yield text(end + 6, y + 15, f"{row['ratio']:.2f}")
     yield "</svg>"
 
 

@@ -47,6 +47,13 @@ def rows(row, q=3329, **ending):
     return full_json("/v1/negate", start, orjson.dumps(row), **ending)
 
 
+def program(count, op, shape):
+    """Each step takes the result of the one before."""
+    steps = [{"name": f"{i + 1}", "op": op, "ring": "ml-dsa", "a": f"{i}"} for i in range(count)]
+    text = orjson.dumps({"inputs": {"0": None}, "steps": steps, "outputs": [f"{count}"]})
+    return request("/v1/program", text + npy_bytes(np.ones(shape, np.int8)), "application/x-npy")
+
+
 def primes(n, bits=60, count=128):
     return ",".join(map(str, find_primes(n, bits, count)))
 
@@ -81,6 +88,8 @@ LONG = {
         ),
         200,
     ),
+    "a program of 8,192 steps": (lambda: program(8192, "ntt", (64, 256)), 200),
+    "a program on 16,384 polynomials": (lambda: program(50, "ntt", (16384, 256)), 200),
     "JSON of four million numbers": (lambda: rows([1] * 256), 200),
     "JSON of 64-bit strings": (lambda: rows([str(2**64 - 1), "-1"] * 128, 2**64), 200),
     "JSON of short rows": (lambda: rows([1111, 2222]), 200),

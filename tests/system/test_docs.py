@@ -26,9 +26,9 @@ from service.harness import clean_environment, serving
 from system.programs import free_port
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(
-    r"^(?: *<!-- (?P<mark>[^\n]*?) -->\n+)? *```(?P<language>\w*)[^\n]*\n(?P<code>.*?)^ *```$",
+    r"^(?: *<!-- (?P<mark>[^\n]*?) -->\n+)? *```(?P<language>\S*)[^\n]*\n(?P<code>.*?)^ *```$",
     re.MULTILINE | re.DOTALL,
 )
 PORT = re.compile(r"(127\.0\.0\.1:|localhost:|--port[ =]|RINGMILL_PORT=)(800\d)\b")
@@ -56,6 +56,10 @@ class Block:
     code: str
     mark: str
     output: str | None = None
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
 def blocks_of(page):
@@ -122,13 +126,13 @@ def url():
         yield service.url
 
 
-@pytest.mark.parametrize("page", [*filter(runnable, PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(runnable, PAGES)], ids=name_of)
 @pytest.mark.slow
 def test_every_snippet_runs(page, url, tmp_path):
     run_page(page, url, tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_no_snippet_escapes_by_its_label(page):
     blocks = blocks_of(page)
     assert 2 * len(blocks) == len(re.findall(r"^[ >]*(?:```|~~~)", page.read_text(), re.MULTILINE))
