@@ -46,13 +46,17 @@ class NpyReply:
             yield memoryview(prefix := bytearray(_PREFIX_BYTES))
             yield memoryview(header := bytearray(int.from_bytes(prefix[-2:], "little")))
             np.lib.format.read_magic(file := io.BytesIO(prefix + header))
-            shape, is_fortran, found = np.lib.format.read_array_header_1_0(file)
+            try:
+                shape, is_fortran, found = np.lib.format.read_array_header_1_0(file)
+            except Exception:  # numpy evaluates the header as a literal, and lets many errors out
+                raise ValueError("its .npy header is not valid") from None
             is_wanted = found.kind in "iu" if self._dtype is None else found == self._dtype
             if (shape, is_fortran, is_wanted) != (place.shape, False, True):
                 wanted = f"{self._dtype or 'integers'} {place.shape}"
                 raise ValueError(f"its array is {found} {shape}, not {wanted}")
-            # Between integers of one size a cast changes no bit.
-            fits = place.flags.c_contiguous and found.isnative and found.itemsize == place.itemsize
+            # Between integers of one size and byte order, a cast changes no bit.
+            is_alike = (found.itemsize, found.isnative) == (place.itemsize, place.dtype.isnative)
+            fits = is_alike and place.flags.c_contiguous
             array = place if fits else np.empty(shape, found)
             yield array.reshape(-1).view(np.uint8).data
             if not fits:

@@ -29,7 +29,7 @@ class Recording:
         self.steps: list[dict[str, Any]] = []
         self.rings: dict[RingFields, str] = {}
         self._lines: list[tuple[str, int]] = []  # the caller's, for each step
-        self._kept_names: dict[str, str] = {}
+        self._kept_names: dict[tuple[str, np.dtype[Any]], str] = {}
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -62,7 +62,10 @@ class Recording:
 
     def stack(self, arrays: Sequence[Any], axis: int = 0) -> StandIn:
         rows = [x if isinstance(x, StandIn) else self._constant(x) for x in map(joined, arrays)]
-        hollow = np.stack([row._hollow() for row in rows], axis)
+        if len({row.shape for row in rows}) != 1:
+            raise ValueError("all input arrays must have the same shape")
+        # numpy.stack would visit every element, even of arrays that have no bytes.
+        hollow = np.moveaxis(np.empty((len(rows), *rows[0].shape), []), 0, axis)
         dtype = np.result_type(*{row.dtype for row in rows})
         if dtype.kind not in "iu":
             raise TypeError("A stack of uint64 and signed integers would hold floats.")
@@ -80,9 +83,9 @@ class Recording:
             return operand._name
         if not isinstance(operand, Kept):
             return self._input(operand.copy())  # the function may yet change its own
-        if operand.id not in self._kept_names:
-            self._kept_names[operand.id] = self._input(operand)
-        return self._kept_names[operand.id]
+        if (key := (operand.id, operand._dtype)) not in self._kept_names:
+            self._kept_names[key] = self._input(operand)
+        return self._kept_names[key]
 
     def line_of(self, step: int) -> str:
         file, line = self._lines[step]

@@ -105,12 +105,17 @@ class StandIn:
 
     __array__ = __array_ufunc__ = __bool__ = __index__ = __setitem__ = __eq__ = __lt__ = _refuse
     __neg__ = __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __mod__ = _refuse
-    __gt__ = __le__ = __ge__ = tolist = tobytes = astype = item = any = all = sum = _refuse
+    __gt__ = __le__ = __ge__ = _refuse
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if callable(getattr(np.ndarray, name, None)) and not name.startswith("_"):
+            self._refuse()
+        raise AttributeError(f"A stand-in has no attribute {name!r}.")
 
 
 def joined(given: Any) -> Any:
     """Return the stack of a list that holds stand-ins, and anything else as it is."""
-    if isinstance(given, list | tuple) and given and not isinstance(given[0], int):
+    if isinstance(given, list | tuple) and not {int}.issuperset(map(type, given)):
         rows = list(map(joined, given))
         if stand_in := [row for row in rows if isinstance(row, StandIn)]:
             return stand_in[0]._recorder.stack(rows)

@@ -51,6 +51,12 @@ class Metrics:
         self.backend_outages = self._counter(
             "backend_outages", "Times that a fault took an engine out of service", "backend"
         )
+        self.last_outage = self._gauge(
+            "backend_last_outage_timestamp_seconds",
+            "The time of the last outage",
+            "livemax",
+            "backend",
+        )
         self.fallbacks = self._counter(
             "fallbacks", "Batches that the overlay failed or missed", "reason"
         )

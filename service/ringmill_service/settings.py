@@ -23,7 +23,8 @@ class Limits:
     max_table_bytes: int = 64 * MIB
     idle_seconds: float = 30.0
     max_program_steps: int = 8192
-    max_program_seconds: float = 60.0
+    # A node is silent while it computes. HAProxy waits for 20 s, and the client for 30 s.
+    max_program_seconds: float = 10.0
     max_operand_bytes: int = 128 * MIB
     operand_seconds: float = 600.0
 

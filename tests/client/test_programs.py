@@ -54,6 +54,59 @@ def test_a_batch_is_split_and_a_kept_matrix_is_not(connect):
         assert service.metric("operand_lookups_total", result="hit") == requests > 1
 
 
+def test_independent_batches_are_split_apart(connect):
+    batches = RNG.integers(0, KEM.q, (3, 100, 256), np.uint16)
+    with serving("--max-body-bytes", "32KiB") as service:
+        mill = connect(service.url)
+        found = mill.run(lambda r, *each: [*map(r.ntt, each)], mill.ring("ml-kem"), *batches)
+        assert_array_equal(found, KEM.ntt(batches))
+        assert service.metric("items_total", operation="ntt") == 300  # none is done twice
+        assert len(mill.last_answer.request_ids) <= 9
+
+        x, y = batches[:2]
+        found = mill.run(lambda r, x, y: r.add(x[:, None], y), mill.ring("ml-kem"), x[:70], y[:70])
+        assert_array_equal(found, KEM.add(x[:70, None], y[:70]))
+        assert len(mill.last_answer.request_ids) <= 200  # the reply alone needs 77
+
+
+@pytest.mark.parametrize("joined", [True, False])
+def test_a_split_program_fails_where_the_library_does(cramped, joined):
+    def inverses(ring, x, y):
+        pair = ring.inverse(x), ring.inverse(y)
+        return ring.add(*pair) if joined else pair
+
+    x, y = np.eye(1, 4, dtype=int) * np.ones((2, 600, 1), int)
+    x[500] = y[3] = 0
+    with pytest.raises(InvalidRequestError, match=r"steps\[0\] \(inverse\): a\[500\] has"):
+        cramped.run(inverses, cramped.ring(n=4, q=17), x, y)
+    with pytest.raises(InvalidRequestError, match=r"steps\[1\] \(inverse\): a\[3\] has"):
+        cramped.run(inverses, cramped.ring(n=4, q=17), x[:500], y[:500])
+
+
+def test_values_keep_their_own_types_and_any_number_of_axes(mill):
+    wide, swapped = np.arange(4), np.array([[100, 200, 300, 400]], ">u2")
+    arguments = mill.keep(wide), mill.keep(wide.astype(np.uint8)), swapped
+    found = mill.run(lambda a, b, c: (a, b, c[0]), *arguments)
+    for array, expected in zip(found, (wide, wide.astype(np.uint8), swapped[0]), strict=True):
+        assert_array_equal(array, expected)
+        assert array.dtype == expected.dtype
+
+    ring, deep = mill.ring(n=4, q=17), wide.reshape((1,) * 23 + (4,))
+    assert_array_equal(ring.negate(deep), Ring(4, 17).negate(deep))
+    shifted = mill.run(lambda a, k: ring.shift(a, [2, k[1]]), wide, wide)
+    assert_array_equal(shifted, Ring(4, 17).shift(wide, [2, 1]))
+
+
+def test_recording_takes_no_time_for_the_size_of_a_stack(mill):
+    def huge(ring, a):
+        for _ in range(4):
+            a = np.stack([a] * 1000)
+        return ring.negate(a)[0, 0, 0, 0]
+
+    with pytest.raises(TooLargeError):
+        mill.run(huge, mill.ring(n=4, q=17), np.arange(4))
+
+
 def test_an_outer_product_is_split_along_both_axes(cramped):
     a = RNG.integers(0, 17, (30, 4))
     found = cramped.run(lambda r, x, y: r.multiply(x[:, None], y), cramped.ring(n=4, q=17), a, a)

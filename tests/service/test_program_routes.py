@@ -218,7 +218,7 @@ def test_dead_values_are_freed_and_steps_are_counted():
 @pytest.mark.slow
 def test_a_long_program_is_sliced_and_stops_when_its_caller_leaves():
     body = binary(chain("ntt", 3000), np.ones((20_000, 256), np.int8))
-    with serving("--threads", "1") as service:
+    with serving("--threads", "1", "--max-program-seconds", "600") as service:
         with service.connect() as connection:
             fields = "Content-Type: application/x-npy", f"Content-Length: {len(body)}"
             connection.sendall(head("/v1/program", *fields) + body)

@@ -244,7 +244,7 @@ def claiming(shape, descr="<i8"):
         (claiming((10**12, 4)), "promises shape"),
         (claiming((-1, 4)), "no valid"),
         (claiming((10**30, 0, 4)), "no valid"),
-        (claiming((1,) * 40 + (4,)), "no valid"),
+        (claiming((1,) * 40 + (4,)), "more than 24 axes"),
         (claiming((4,), "nonsense"), "no valid"),
         (header("(" * 3000), "no valid"),
         (header("{[]: 1}"), "no valid"),

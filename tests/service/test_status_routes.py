@@ -83,7 +83,7 @@ def test_rings_limits_backends_and_probes(service):
         "max_table_bytes": 64 << 20,
         "idle_seconds": 30,
         "max_program_steps": 8192,
-        "max_program_seconds": 60,
+        "max_program_seconds": 10,
         "max_operand_bytes": 128 << 20,
         "operand_seconds": 600,
     }
@@ -119,7 +119,9 @@ def test_every_example_on_the_api_page_works(service):
                 for parameter in operation["parameters"]
                 if "default" in parameter["schema"]
             }
-            url = path.format(algorithm=defaults.pop("algorithm", None), id="0" * 64)
+            url = path.format(
+                algorithm=defaults.pop("algorithm", None), id=defaults.pop("id", None)
+            )
             body = {}
             if "requestBody" in operation:
                 example = next(iter(operation["requestBody"]["content"].values()))["example"]

@@ -163,7 +163,7 @@ def test_charts_show_the_load_that_was_sent(visit):
         expect(legend(page, "Polynomials")).to_have_text(["cpu 50/s"])
         expect(legend(page, "Requests")).to_have_text(["answered 3/s", "failed 0.5/s"])
         expect(legend(page, "Latency")).to_have_text([re.compile(r"\w+ [\d.]+ [µm]?s")] * 2)
-        expect(work_table(page)).to_contain_text(["3 MB", "4", "from multiply", "50", "ntt", "50"])
+        expect(work_table(page)).to_contain_text(["3 MB", "4", "of multiply", "50", "ntt", "50"])
         expect(page.locator(".chart:visible .times")).to_have_text(["2 min ago1 min agonow"] * 4)
         expect(page.locator(".chart g path").first).to_have_attribute("d", "M100 25h0")
 
@@ -296,6 +296,26 @@ def test_an_outage_between_two_readings_shows(visit, fault, summary, tone):
         expect(card.locator(".error")).to_have_text(re.compile(r"^Last error, at .*\d:\d\d:\d\d"))
         expect(card.get_by_text("Fabric", exact=True)).to_be_hidden()
         expect(legend(page, "Fabric busy")).to_have_count(0)
+
+
+def test_a_frozen_node_is_not_shown_as_up(visit, node):
+    page = visit_with_a_stopped_clock(visit, node)
+    with node.paused():
+        page.clock.run_for(POLL_MS + 3100)
+        expect(page.locator(".engine .state")).to_have_text("unknown", timeout=3000)
+    expect(page.locator("#node-state")).to_have_text("ready")
+
+
+def test_an_outage_before_the_page_was_opened_shows_without_a_key(visit, tmp_path):
+    (tmp_path / "keys").write_text(KEY)
+    with pretend_board(tmp_path / "fault", "--api-keys-file", tmp_path / "keys") as board:
+        board.http.headers["Authorization"] = f"Bearer {KEY}"
+        (tmp_path / "fault").touch()
+        board.http.post("/v1/hash/swifftx-256", params={"backend": "fpga"})
+        (tmp_path / "fault").unlink()
+        wait_until(lambda: board.backend("fpga")["state"] == "up")
+        state = visit(board).locator("#node-state")
+        expect(state).to_have_text("fpga failed in the last two minutes")
 
 
 def test_keys(visit, keyed_node):

@@ -14,6 +14,7 @@ namespace ringmill::rings {
 
 // `Steps` is DirectSteps, Convolution or PointwiseSteps.
 template <class Steps>
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): members are in their order of making.
 class Products {
  public:
   Products(const Steps& steps, const Modulus& modulus, const Batch& batch, Computation& computation)

@@ -15,7 +15,7 @@ _INT64 = np.dtype(np.int64)
 class Residues:
     """They lie in [0, q), for the ring's own q or for that of the option `to`."""
 
-    description = "Results lie in [0, q)."
+    description = "Results are fully reduced, so none is negative."
     signed = False
     takes_dtype = True
 

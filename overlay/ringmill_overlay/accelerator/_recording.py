@@ -59,7 +59,12 @@ class StandIn:
 
     __array__ = __array_ufunc__ = __bool__ = __index__ = __setitem__ = __eq__ = __lt__ = _refuse
     __neg__ = __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __mod__ = _refuse
-    __gt__ = __le__ = __ge__ = tolist = tobytes = astype = item = any = all = sum = _refuse
+    __gt__ = __le__ = __ge__ = _refuse
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if callable(getattr(np.ndarray, name, None)) and not name.startswith("_"):
+            self._refuse()
+        raise AttributeError(f"A stand-in has no attribute {name!r}.")
 
 
 class Recording:
@@ -97,7 +102,7 @@ class Recording:
 
     def _joined(self, operand: Any) -> Any:
         """Return the stack of a list that holds stand-ins, and anything else as it is."""
-        if isinstance(operand, list | tuple) and operand and not isinstance(operand[0], int):
+        if isinstance(operand, list | tuple) and not {int}.issuperset(map(type, operand)):
             rows = list(map(self._joined, operand))
             if any(isinstance(row, StandIn) for row in rows):
                 return self.stack(rows)

@@ -19,7 +19,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from ringmill.rings import read_lists
+from ringmill.rings import MAX_AXES, read_lists
 from ringmill_service.api.json_strings import loads_with_long_strings, unescaped_blocks
 
 WHOLE_BYTES = 256 << 10  # up to here, a text is parsed in one call
@@ -32,7 +32,6 @@ _CLOSE_OBJECT = b',"%s":0}' % _UNFINISHED.encode()
 _CLOSE_LIST = b',"%s"]' % _UNFINISHED.encode()
 _BRACE_BIT = 0x20  # setting it turns a square bracket into a brace
 _MAX_RUN_VALUES = 1 << 18  # more than the text of any one run can hold
-_MAX_AXES = 16
 
 Run: TypeAlias = "list[Any] | NDArray[np.int64]"  # some of an array's elements
 
@@ -82,7 +81,7 @@ def leading_shape(run: list[Any]) -> list[int] | None:
     while isinstance(first, list):
         shape.append(len(first))
         first = first[0] if first else None
-    possible = len(shape) <= _MAX_AXES and prod(filter(None, shape)) <= _MAX_RUN_VALUES
+    possible = len(shape) <= MAX_AXES and prod(filter(None, shape)) <= _MAX_RUN_VALUES
     return shape if possible else None
 
 

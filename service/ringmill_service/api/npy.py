@@ -13,10 +13,10 @@ from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
 from ringmill.engine import Bytes
+from ringmill.rings import MAX_AXES
 from ringmill_service.problems import ProblemError
 
 _MAX_HEADER_BYTES = 4096
-_MAX_AXES = 16
 _MOST_NAMED = 8
 _HEADER_READERS: dict[tuple[int, int], Any] = {
     (1, 0): npy_format.read_array_header_1_0,
@@ -28,7 +28,7 @@ _HEADER_READERS: dict[tuple[int, int], Any] = {
 def read_arrays(body: Bytes, names: Sequence[str]) -> list[NDArray[Any]]:
     rest, arrays = memoryview(body), []
     listed = " then ".join(names) if 0 < len(names) <= _MOST_NAMED else f"{len(names)} arrays"
-    expected = f"Send {listed}, each as numpy.save writes it."
+    expected = f"Send {listed}, in the form that numpy.save writes."
     for name in names:
         if not rest:
             raise ProblemError("malformed_body", f"The body ends before {name}. {expected}")
@@ -38,6 +38,8 @@ def read_arrays(body: Bytes, names: Sequence[str]) -> list[NDArray[Any]]:
             raise ProblemError(
                 "malformed_body", f"{name} has no valid .npy header. {expected}"
             ) from None
+        if len(shape) > MAX_AXES:
+            raise ProblemError("malformed_body", f"{name} has more than {MAX_AXES} axes.")
         if dtype.kind not in "iu":
             held = "pickled objects" if dtype.hasobject else dtype.name
             raise ProblemError(
@@ -74,6 +76,6 @@ def _read_header(data: memoryview) -> tuple[tuple[int, ...], bool, np.dtype[Any]
         shape, fortran_order, dtype = read(stream)
     # An empty array may claim any other lengths, and must still be one that numpy can index.
     span = prod(filter(None, shape)) * dtype.itemsize
-    if len(shape) > _MAX_AXES or min(shape, default=0) < 0 or span > np.iinfo(np.intp).max:
+    if min(shape, default=0) < 0 or span > np.iinfo(np.intp).max:
         raise ValueError("impossible shape")
     return tuple(map(int, shape)), fortran_order, dtype, stream.tell()

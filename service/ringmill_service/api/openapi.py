@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from ringmill.hashes import ALGORITHMS
 from ringmill_service import problems
-from ringmill_service.api.reply_examples import problem_example, reply_example
+from ringmill_service.api.reply_examples import EXAMPLE_ID, problem_example, reply_example
 from ringmill_service.api.route import Content, Route
 from ringmill_service.api.schemas import Problem
 from ringmill_service.node import VERSION
@@ -35,7 +35,7 @@ _ID = {
     "in": "path",
     "required": True,
     "description": "The id that PUT /v1/operands returned.",
-    "schema": {"type": "string", "pattern": "^[0-9a-f]{64}$"},
+    "schema": {"type": "string", "pattern": "^[0-9a-f]{64}$", "default": EXAMPLE_ID},
 }
 
 
@@ -87,7 +87,9 @@ def _operation(route: Route, method: str, schemas: Json, with_keys: bool) -> Jso
         operation["requestBody"] = {"content": _content(route.takes, route.examples, schemas)}
         operation["requestBody"]["required"] = any(route.takes.values())
         success["headers"] = _headers(_COMPUTED_HEADERS)
-        statuses |= {400, 404, 408, 413, 415, 503}
+        statuses |= {400, 408, 413, 415, 503}
+    if "{algorithm}" in route.path:
+        statuses.add(404)
     if route.path == "/v1/program":
         statuses.add(409)
     if versioned and with_keys:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ringmill.rings import Ring, layout_of, residues
+from ringmill.rings import MAX_AXES, Ring, layout_of, residues
 from ringmill_service.api.integers import (
     LARGEST_SAFE_NUMBER,
     are_decimal,
@@ -20,8 +20,6 @@ from ringmill_service.api.integers import (
 from ringmill_service.api.json_pieces import LongList, Run, as_int64, leading_shape
 from ringmill_service.api.rounded_numbers import LARGE_NUMBER, Magnitudes, were_rounded
 from ringmill_service.problems import ProblemError, quoted
-
-_MAX_DEPTH = 16
 
 
 class _Block(NamedTuple):
@@ -158,8 +156,8 @@ def _outline(value: object, place: str, depth: int) -> list[Any]:
     """A run without a fault becomes its first value, repeated: no error can quote any other."""
     if not isinstance(value, list | LongList):
         raise ProblemError("invalid_operand", f"{place} is {quoted(value)}, not a list.")
-    if depth == _MAX_DEPTH:
-        raise ProblemError("invalid_operand", f"{place} nests more than {_MAX_DEPTH} lists deep.")
+    if depth == MAX_AXES:
+        raise ProblemError("invalid_operand", f"{place} nests more than {MAX_AXES} lists deep.")
     elements: list[Any] = [] if depth else _Outline()
     for run in _runs_of(value):
         if isinstance(value, LongList) and (block := _read_run(run, depth)):
@@ -203,7 +201,7 @@ def _collect(
     value: list[Any] | LongList, depth: int, blocks: list[_Block]
 ) -> tuple[int, ...] | None:
     """Append the value's blocks in order, and return its shape if it has one."""
-    if depth == _MAX_DEPTH:
+    if depth == MAX_AXES:
         return None
     element_shapes = set()
     for run in _runs_of(value):
@@ -223,11 +221,11 @@ def _collect(
 def _read_run(run: Run, depth: int) -> _Block | None:
     words = as_int64(run) if isinstance(run, list) else run
     if words is not None:
-        return _Block(words, None, None) if depth + words.ndim <= _MAX_DEPTH else None
+        return _Block(words, None, None) if depth + words.ndim <= MAX_AXES else None
 
     values = list(run)
     shape = leading_shape(values)
-    if shape is None or depth + len(shape) > _MAX_DEPTH:
+    if shape is None or depth + len(shape) > MAX_AXES:
         return None
     for length in shape[1:]:
         if set(map(type, values)) != {list} or set(map(len, values)) != {length}:

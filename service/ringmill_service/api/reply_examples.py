@@ -10,13 +10,15 @@ import orjson
 
 import ringmill
 from ringmill.engine import OPERATION_NAMES
-from ringmill.hashes import DEFAULT_SALT
+from ringmill.hashes import ALGORITHMS, DEFAULT_SALT
 from ringmill.rings import Ring
 from ringmill_service.api.kept_operands import identify
 from ringmill_service.api.route import Route
 from ringmill_service.node import VERSION
 from ringmill_service.problems import ProblemError
 from ringmill_service.settings import Limits
+
+EXAMPLE_ID = identify(np.array([1, 2, 3, 4], np.int64))[0]
 
 _ALGORITHM = "swifftx-256"
 _CPU = {
@@ -35,6 +37,7 @@ _FIXED: dict[str, object] = {
         "outputs": [{"shape": [100, 4], "dtype": "int64"}],
         "split": {"length": 100, "most": 100, "axes": {"s": 0, "product": 0, "t": 0}},
     },
+    "/v1/operands": {"id": EXAMPLE_ID},
     "/v1/operands/{id}": {"status": "dropped"},
     "/v1/rings": {"rings": [{"name": "ml-kem", "n": 256, "q": 3329, "root": 17}]},
     "/v1/limits": asdict(Limits()),
@@ -43,13 +46,17 @@ _FIXED: dict[str, object] = {
     "/readyz": {"status": "ready"},
     "/metrics": 'ringmill_backend_up{backend="cpu"} 1.0',
 }
+# Errors that any route with such a status can give.
 _PROBLEMS = {
-    400: ("malformed_body", "The body is not JSON."),
+    400: ("malformed_request", "This is not a valid HTTP/1.1 request."),
     401: ("unauthorized", "Send a key that this service knows, as Authorization: Bearer KEY."),
-    404: ("unknown_algorithm", "'md5' is not one of swifftx-224, swifftx-256, ..."),
+    404: ("unknown_algorithm", f"'md5' is not one of {', '.join(ALGORITHMS)}."),
     408: ("timeout", "The body paused for 30 s, or fell that far behind 8 KiB a second."),
-    409: ("unknown_operand", "This node does not hold the operand. Send it again."),
-    413: ("too_large", "The batch has 2000000 polynomials, and max_batch_items is 1048576."),
+    409: (
+        "unknown_operand",
+        f"This node does not hold the operand {EXAMPLE_ID}. Send it again, with the request.",
+    ),
+    413: ("too_large", "The body is longer than 67108864 bytes."),
     415: ("unsupported_media_type", "A multipart form is not supported."),
     422: ("invalid_parameter", "The query gives 'backend' twice."),
     503: ("draining", "This node is shutting down. Send new work to another."),
@@ -73,8 +80,6 @@ def reply_example(route: Route) -> Any:
             return {"results": ringmill.swifft(body.encode()).tolist()}
         case "compress":
             return {"results": [row.tobytes().hex() for row in ringmill.compress(body.encode())]}
-        case "operands":
-            return {"id": identify(np.array(body["operand"], np.int64))[0]}
         case name:
             fields = {k: Ring(**x) if isinstance(x, dict) else x for k, x in body.items()}
             return {"result": getattr(fields.pop("ring"), name)(**fields).tolist()}

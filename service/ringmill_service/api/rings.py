@@ -114,6 +114,12 @@ def _json_reply(job: RingJob, parts: list[NDArray[Any]], q: int) -> Reply:
     return Reply(JSON, [b'{"result":', *write_coefficients(result, q), b"}"])
 
 
+def _described(operation: Operation) -> str:
+    """The method's docstring says what it returns. Under `python -OO` there is none."""
+    first_line = (getattr(Ring, operation.name).__doc__ or "").partition("\n")[0]
+    return f"{first_line} {operation.values.description}".lstrip()
+
+
 def _route(operation: Operation) -> Route:
     endpoint = _Endpoint(operation, body_schema(operation), query_schema(operation))
     return Route(
@@ -121,9 +127,9 @@ def _route(operation: Operation) -> Route:
         partial(_answer, endpoint),
         "Rings",
         operation.summary,
-        f"{operation.values.description} For a large batch, use `Content-Type: {NPY}`. The body "
-        f"is then {' and '.join(operation.operands)} as `numpy.save` writes them, the other fields "
-        "go in the query, and the reply is one array.",
+        f"{_described(operation)} For a large batch, use `Content-Type: {NPY}`. The body "
+        f"then holds {' and '.join(operation.operands)}, in the form that `numpy.save` writes. "
+        "The other fields go in the query, and the reply is one array.",
         query=endpoint.query,
         takes={JSON: endpoint.body, NPY: None},
         gives={JSON: RingResult, NPY: None},

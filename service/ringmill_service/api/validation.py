@@ -134,6 +134,10 @@ def _validate(
     elif error["type"] == "string_pattern_mismatch":
         digits = 64 if place == "id" else 16
         detail = f"{place} is {quoted(error['input'])}; it must be {digits} hex digits."
+    elif error["type"] == "too_long":
+        detail = f"{place} has more than {error['ctx']['max_length']} entries."
+    elif error["type"] == "too_short":
+        detail = f"{place} is empty."
     else:
         rule = error["msg"].replace("Input should", "it must")
         detail = f"{place} is {quoted(error['input'])}; {rule}."

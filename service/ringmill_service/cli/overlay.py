@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from ringmill_overlay.analysis import Figure
     from ringmill_overlay.build import Board, Design, Sources, Timing
 
-app = typer.Typer(help="Build an FPGA overlay, report its figures, or test it.")
+app = typer.Typer(help="Build, test, measure and export FPGA designs.")
 
 _SLOWEST_MHZ, _FASTEST_MHZ = 10, 250  # what every supported chip can give its fabric
 

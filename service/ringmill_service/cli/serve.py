@@ -208,7 +208,10 @@ def serve(
         float, _option("operand-seconds", "Limits", "How long an unused operand is kept.")
     ] = Limits.operand_seconds,
     idle_seconds: Annotated[
-        float, _option("idle-seconds", "Limits", "How long a connection may be silent.")
+        float,
+        _option(
+            "idle-seconds", "Limits", "How long a connection may be silent, or wait for memory."
+        ),
     ] = Limits.idle_seconds,
 ) -> None:
     """Run the HTTP service.

@@ -25,6 +25,7 @@ class Health:
         self.last_error = load_error
         self._gauge = metrics.backend_up.labels(name)
         self._outages = metrics.backend_outages.labels(name)
+        self._last_outage = metrics.last_outage.labels(name)
         self._delay = 0.0
         self._up_since = self._last_error_at = time.monotonic()
         self._enter("up" if load_error is None else "unavailable")
@@ -39,7 +40,9 @@ class Health:
             self._delay = 0.0
         self._delay = min(max(2 * self._delay, FIRST_DELAY_SECONDS), MAX_DELAY_SECONDS)
         self.last_error, self._last_error_at = error, time.monotonic()
-        self._outages.inc(self.up)
+        if self.up:
+            self._outages.inc()
+            self._last_outage.set_to_current_time()
         self._enter("out")
         log.warning("%s is out of service for %.1f s: %s", self.name, self._delay, error)
         return self._delay

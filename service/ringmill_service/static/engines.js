@@ -13,8 +13,6 @@ const KINDS = {
 const TONES = { up: "good", recovering: "warning", out: "bad", unavailable: "bad" };
 const ITEMS = { hash: "Messages hashed", swifft: "SWIFFT blocks", compress: "Compressed blocks" };
 
-const lastOutages = new Map(); // when each engine last had one, on the page's clock
-
 function facts(name, reading, details) {
   const here = ({ backend }) => backend === name;
   const threads = total(reading, "engine_threads", here);
@@ -34,7 +32,7 @@ function facts(name, reading, details) {
   const faults = [
     counted(total(reading, "backend_outages_total", here), "outage"),
     counted(total(reading, "audit_mismatches_total"), "failed audit"),
-    `${counted(total(reading, "fallbacks_total"), "batch", "batches")} left to the CPU`,
+    `${counted(total(reading, "fallbacks_total"), "batch", "batches")} fell back to the CPU`,
   ];
   const build = megahertz ? `${overlay} at ${megahertz} MHz` : overlay;
   return ["Build", build, ...speed, "Faults", faults.join(", ")];
@@ -78,16 +76,21 @@ function showCard(name, state, sample, details) {
   setText(error, `Last error, at ${new Date(error.time).toLocaleString()}: ${details.last_error}`);
 }
 
+function roughShare(share) {
+  if (share > 0 && share < 0.01) return "under 1%";
+  return share > 0.99 && share < 1 ? "over 99%" : percent(share);
+}
+
 function showWork(names, reading) {
   const row = (title, metric, wanted, format = (count) => count.toLocaleString("en")) => {
     const [sums, all] = [sumBy("backend", reading, metric, wanted), total(reading, metric, wanted)];
-    const cell = (part = 0) => format(part) + (names.length > 1 ? ` (${percent(part / all)})` : "");
+    const cell = (part = 0) => format(part) + (names.length > 1 ? ` (${roughShare(part / all)})` : "");
     return all ? [[title, ...names.map((name) => cell(sums[name]))]] : [];
   };
   const rows = [
     ...row("Bytes hashed", "hashed_bytes_total", undefined, (bytes) => withPrefix(bytes, "B")),
     ...Object.keys(sumBy("operation", reading, "items_total")).flatMap((name) =>
-      row(ITEMS[name] ?? `Polynomials from ${name}`, "items_total", (l) => l.operation === name),
+      row(ITEMS[name] ?? `Results of ${name}`, "items_total", (l) => l.operation === name),
     ),
   ];
   const table = byId("work");
@@ -112,9 +115,10 @@ function listEngines(names) {
 
 /** Returns the [text, tone] of whatever is wrong, the worst first. */
 export function showEngines(sample, backends) {
-  const { reading, rises, time } = sample;
+  const { reading, nodeTime } = sample;
   const up = sumBy("backend", reading, "backend_up");
-  const outages = sumBy("backend", reading, "backend_outages_total");
+  const lastOutages = sumBy("backend", reading, "backend_last_outage_timestamp_seconds");
+  const loaded = sumBy("backend", reading, "engine_threads");
   const names = Object.keys(up).sort();
   const troubles = [];
   // Wrong answers may have left before the audit caught one, so this never clears.
@@ -122,13 +126,10 @@ export function showEngines(sample, backends) {
   listEngines(names);
   for (const name of names) {
     const details = backends.find((entry) => entry.name === name);
-    const state = details?.state ?? (up[name] ? "up" : "out");
+    const state = details?.state ?? (up[name] ? "up" : loaded[name] ? "out" : "unavailable");
     showCard(name, state, sample, details);
-    if (!outages[name]) lastOutages.delete(name);
-    else if (details) lastOutages.set(name, time - 1000 * details.last_error_age_seconds);
-    else if (rises && sumBy("backend", rises, "backend_outages_total")[name]) lastOutages.set(name, time);
     if (state !== "up") troubles.push([`${name} is ${state}`, "warning"]);
-    else if (time - lastOutages.get(name) < WINDOW_MS) {
+    else if (lastOutages[name] && nodeTime - 1000 * lastOutages[name] < WINDOW_MS) {
       troubles.push([`${name} failed in the last two minutes`, "warning"]);
     }
   }
