@@ -179,9 +179,12 @@ class ProgramRequests:
         """
         sink = NpyReply(results.values())
         kept = {name: x for name, x in inputs.items() if isinstance(x, Kept)}
+        carried = [name for name, x in kept.items() if x._misses.next_request_carries()]
         for uploads_left in range(_UPLOADS, -1, -1):
             try:
-                request = self._request(inputs, (), sink)
+                request = self._request(inputs, carried, sink)
+                if carried and not self._fits(request):
+                    request = self._request(inputs, (), sink)
                 return (yield from self._computation.fetch(request, sink.check))
             except ServiceError as error:
                 if error.code != "unknown_operand":
@@ -191,17 +194,18 @@ class ProgramRequests:
                     raise TooLargeError(
                         detail, error.code, error.request_id, error.status
                     ) from None
-                missing = error._problem.get("ids", ())
-            assert self._session.limits is not None
-            request = self._request(inputs, kept, sink)
-            if (
-                request.body is not None
-                and request.body.sent <= self._session.limits.max_body_bytes
-            ):
+                missing = [x for x in kept.values() if x.id in error._problem.get("ids", ())]
+            if self._fits(request := self._request(inputs, kept, sink)):
+                for operand in missing:
+                    operand._misses.note()
                 return (yield from self._computation.fetch(request, sink.check))
-            for operand in kept.values():
-                if operand.id in missing:
-                    yield from upload(self._session, operand._array)
+            for operand in missing:
+                yield from upload(self._session, operand._array)
+
+    def _fits(self, request: Request) -> bool:
+        assert self._session.limits is not None
+        assert request.body is not None
+        return request.body.sent <= self._session.limits.max_body_bytes
 
     def _request(self, inputs: Inputs, inline: Container[str], sink: NpyReply) -> Request:
         described: dict[str, object] = {}

@@ -9,6 +9,8 @@ from typing import Any, NoReturn, Protocol
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ringmill_client._misses import Misses
+
 
 class Kept:
     """A read-only copy of an operand that a service also holds. `Client.keep` makes one.
@@ -23,6 +25,7 @@ class Kept:
 
     def __init__(self, its_id: str, array: NDArray[Any], dtype: np.dtype[Any]) -> None:
         self._id, self._array, self._dtype = its_id, array, dtype
+        self._misses = Misses()
 
     @property
     def id(self) -> str:

@@ -201,8 +201,8 @@ def test_a_draining_node_gets_no_new_work_and_finishes_its_upload(nodes, tmp_pat
         assert balancer.http.post(HASH).headers["ringmill-backend"] == "sim"
 
 
-def test_each_node_learns_a_kept_operand_once(nodes, tmp_path):
-    matrix, *vectors = np.random.default_rng(0).integers(RING.q, size=(13, 2, 2, RING.n))
+def test_every_node_learns_a_kept_operand_even_in_a_round_robin(nodes, tmp_path):
+    matrix, *vectors = np.random.default_rng(0).integers(RING.q, size=(25, 2, 2, RING.n))
     with (
         balancing(tmp_path, nodes, ("balance leastconn", "balance roundrobin")) as balancer,
         Client(balancer.url, api_key="") as mill,
@@ -215,7 +215,7 @@ def test_each_node_learns_a_kept_operand_once(nodes, tmp_path):
             )
     misses = sum(node.metric("operand_lookups_total", result="miss") for node in nodes) - before
     assert [node.metric("operands") for node in nodes] == [1, 1, 1]
-    assert 1 <= misses <= 3
+    assert 1 <= misses <= 4
 
 
 def test_what_describes_one_node_is_not_balanced(simulated, tmp_path):
