@@ -102,6 +102,16 @@ def test_steps_in_two_rings_and_work_that_the_fabric_lacks(mill):
     assert mill.cycles == before
 
 
+def test_a_chain_of_single_polynomials_beside_a_view_that_no_call_takes(mill):
+    def function(ring, a, b):
+        return ring.intt(ring.ntt(a)), b[None]
+
+    a, b = MATRIX[0, :2]
+    found = mill.run(function, mill.ring("ml-kem"), a, b)
+    assert_array_equal(found[0], a)
+    assert_array_equal(found[1], [b])
+
+
 def test_a_value_damaged_while_it_waits_in_dma_memory_is_caught(mill, monkeypatch):
     take = _chains._Staying.take
 

@@ -151,7 +151,13 @@ class Chains:
         polynomial = (*np.shape(ring.q), ring.n)
         if not can_chain(shaped, polynomial):
             return None
-        axis = next(iter(batch_axes(shaped)), BatchAxis(1, {}))
+        # Values that no call takes could also be cut within their polynomials.
+        of_batches = (
+            axis
+            for axis in batch_axes(shaped)
+            if all(at < len(forms[x].shape) - len(polynomial) for x, at in axis.positions.items())
+        )
+        axis = next(of_batches, BatchAxis(1, {}))
         along = sum(prod(forms[value].shape[: -len(polynomial)]) for value in axis.positions)
         count = min(axis.length, max(2, _POLYNOMIALS_PER_RUN * axis.length // max(along, 1) & ~1))
         while True:
