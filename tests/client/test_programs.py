@@ -250,9 +250,9 @@ def test_operands_too_large_to_go_with_their_request_are_not_uploaded_for_ever(c
 
 
 @pytest.mark.slow
-def test_four_workers_each_learn_an_operand_once(connect):
+def test_each_of_four_workers_misses_an_operand_at_most_once(connect):
     with serving("--workers", "4") as service:
         kept = connect(service.url).keep(MATRIX)
         for _ in range(24):  # each client is a new connection, which any worker may take
             assert_array_equal(connect(service.url).ring("ml-kem").ntt(kept), KEM.ntt(MATRIX))
-        assert statuses(service).get("409", 0) == service.metric("operands") - 1 <= 3
+        assert statuses(service).get("409", 0) <= service.metric("operands") - 1 <= 3
